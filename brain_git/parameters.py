@@ -65,7 +65,7 @@ DropRule = Annotated[
 ]
 
 
-class Shape(Enum):
+class JsonShape(Enum):
     """What a JSON value must be. Each value is how a message says it."""
 
     TEXT = "a string"
@@ -74,11 +74,11 @@ class Shape(Enum):
     FLAG = "true or false"
 
 
-class Key(NamedTuple):
+class CallKey(NamedTuple):
     """One key of a JSON call to an operation."""
 
     name: str
-    shape: Shape
+    shape: JsonShape
     default: Any
     """`inspect.Parameter.empty` if there is none."""
     about: About | None
@@ -97,7 +97,7 @@ class Key(NamedTuple):
 
 
 @cache
-def keys_of(function: Callable[..., object]) -> dict[str, Key]:
+def keys_of(function: Callable[..., object]) -> dict[str, CallKey]:
     """An operation's keys by name: its parameters after the view, and their `clear_` flags."""
     keys = {}
     _view, *parameters = inspect.signature(function, eval_str=True).parameters.values()
@@ -106,28 +106,30 @@ def keys_of(function: Callable[..., object]) -> dict[str, Key]:
         about = None
         if get_origin(annotation) is Annotated:
             annotation, about = get_args(annotation)
-        keys[parameter.name] = Key(parameter.name, _shape(annotation), parameter.default, about)
+        keys[parameter.name] = CallKey(parameter.name, _shape(annotation), parameter.default, about)
         if about and about.clear:
             flag = f"clear_{parameter.name}"
-            keys[flag] = Key(flag, Shape.FLAG, False, About(about.clear), clears=parameter.name)
+            keys[flag] = CallKey(
+                flag, JsonShape.FLAG, False, About(about.clear), clears=parameter.name
+            )
     return keys
 
 
-def _shape(annotation: Any) -> Shape:
+def _shape(annotation: Any) -> JsonShape:
     """The shape of JSON that suits a parameter's type."""
     choices = [annotation]
     if get_origin(annotation) in (Union, UnionType):
         choices = list(get_args(annotation))
     if bool in choices:
-        return Shape.FLAG
+        return JsonShape.FLAG
     if Sequence[str] in choices:
-        return Shape.TEXT_OR_LIST if str in choices else Shape.LIST
+        return JsonShape.TEXT_OR_LIST if str in choices else JsonShape.LIST
     if str in choices:
-        return Shape.TEXT
+        return JsonShape.TEXT
     raise TypeError(f"a JSON call cannot give {annotation}")
 
 
-def with_lists_cleared(keys: dict[str, Key], arguments: dict[str, Any]) -> dict[str, Any]:
+def with_lists_cleared(keys: dict[str, CallKey], arguments: dict[str, Any]) -> dict[str, Any]:
     """The function's arguments for a JSON call: a `clear_NAME` flag becomes an empty list.
 
     Without the flag, such a list that has no items is left out, and the page keeps what it has.

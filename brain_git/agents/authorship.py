@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brain_git.agents.conversation import Work, edited_by_tools
 from brain_git.git import log, reflog
-from brain_git.git.reflog import Step
+from brain_git.git.reflog import ReflogEntry
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import WorkTree
 from brain_git.store.view import View
@@ -55,12 +55,12 @@ def turn_of(view: View, work: Work) -> Turn:
     return Turn(edited, base, tuple(earlier))
 
 
-def _discards(step: Step, previous: Step) -> bool:
+def _discards(step: ReflogEntry, previous: ReflogEntry) -> bool:
     """Whether a step is a reset to another commit. A stash resets to the same one."""
     return step.action.startswith("reset") and step.commit != previous.commit
 
 
-def _places_of_series(repo: Repository, steps: list[Step], since: float) -> list[list[int]]:
+def _places_of_series(repo: Repository, steps: list[ReflogEntry], since: float) -> list[list[int]]:
     """The places in the reflog of the commits made since a time, with neighbours in one list."""
     commits = _places_of_commits(steps, since)
     if not commits:
@@ -74,7 +74,7 @@ def _places_of_series(repo: Repository, steps: list[Step], since: float) -> list
     return series
 
 
-def _writes_to_brain(repo: Repository, step: Step, previous: Step) -> bool:
+def _writes_to_brain(repo: Repository, step: ReflogEntry, previous: ReflogEntry) -> bool:
     """Whether a step only adds one commit of ours. Its action is that commit's subject."""
     if step.action.startswith(_MOVE_HEAD):
         return False
@@ -82,7 +82,7 @@ def _writes_to_brain(repo: Repository, step: Step, previous: Step) -> bool:
     return bool(commit.operation) and list(commit.parents) == [previous.commit]
 
 
-def _places_of_commits(steps: list[Step], since: float) -> list[int]:
+def _places_of_commits(steps: list[ReflogEntry], since: float) -> list[int]:
     """The places in the reflog of the commits that were made since a time, the latest first."""
     places = []
     earliest = math.floor(since)
@@ -96,7 +96,7 @@ def _places_of_commits(steps: list[Step], since: float) -> list[int]:
 
 
 def _written_by_commands(
-    view: View, steps: list[Step], since: float, turn_began: float
+    view: View, steps: list[ReflogEntry], since: float, turn_began: float
 ) -> list[str]:
     """The files that an agent's commands may have written since a time, committed or not.
 

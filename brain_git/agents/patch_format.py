@@ -10,7 +10,7 @@ _MOVE = r"\*\*\* Move to:(.+)\n?"
 _HUNK = r"(?m)^@@(.*)\n?"
 
 
-class Hunk(NamedTuple):
+class PatchHunk(NamedTuple):
     """One replacement. It has no line numbers, and is found by its old lines."""
 
     landmark: str
@@ -27,7 +27,7 @@ class FilePatch(NamedTuple):
     """`Add`, `Update` or `Delete`."""
     path: str
     moved_to: str | None
-    hunks: list[Hunk]
+    hunks: list[PatchHunk]
 
 
 def parse(text: str) -> list[FilePatch]:
@@ -42,13 +42,13 @@ def parse(text: str) -> list[FilePatch]:
     return files
 
 
-def _hunks(body: str) -> list[Hunk]:
+def _hunks(body: str) -> list[PatchHunk]:
     """The hunks of one file. The first may lack its `@@` line."""
     parts = ["", *re.split(_HUNK, body)]
     hunks = []
     for landmark, text in zip(parts[::2], parts[1::2], strict=True):
         is_at_end = "\n*** End of File" in text
-        hunks.append(Hunk(landmark, _side(text, "-"), _side(text, "+"), is_at_end))
+        hunks.append(PatchHunk(landmark, _side(text, "-"), _side(text, "+"), is_at_end))
     return hunks
 
 

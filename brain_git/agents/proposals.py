@@ -81,7 +81,7 @@ def _patched(folder: Path, patch: str) -> Texts:
     return patched
 
 
-def _with_hunks(text: str, hunks: list[patch_format.Hunk]) -> str | None:
+def _with_hunks(text: str, hunks: list[patch_format.PatchHunk]) -> str | None:
     """A text after some hunks, or None if one is not found. One with no old lines goes last."""
     lines = text.removesuffix("\n").split("\n") if text else []
     position = 0

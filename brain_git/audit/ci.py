@@ -10,7 +10,7 @@ from brain_git.audit import debts, doctor_vanished, github_event, verify
 from brain_git.audit.affected import Covered
 from brain_git.audit.doctor import attempt, examine
 from brain_git.audit.examination import CheckResult, Examination, score, status_of
-from brain_git.audit.github_event import Event, Scope
+from brain_git.audit.github_event import Event, EventScope
 from brain_git.audit.review import Belief, Review, SkillChange, compare
 from brain_git.audit.verify import view_at
 from brain_git.check.run import judge_branch
@@ -117,7 +117,7 @@ def _check_files(view: View) -> Steps:
     return steps
 
 
-def _check_commits(workspace: Workspace, scope: Scope, trigger: Event, steps: Steps) -> Review:
+def _check_commits(workspace: Workspace, scope: EventScope, trigger: Event, steps: Steps) -> Review:
     """Add to `steps` what is wrong with the commits, and return what they changed in the brain."""
     span = scope.range
     fork = None
@@ -134,7 +134,9 @@ def _check_commits(workspace: Workspace, scope: Scope, trigger: Event, steps: St
     return changes
 
 
-def _check_history(workspace: Workspace, scope: Scope, reported: list[Finding]) -> list[Finding]:
+def _check_history(
+    workspace: Workspace, scope: EventScope, reported: list[Finding]
+) -> list[Finding]:
     """Verify the commits. Unreadable files are left out if they are `reported` already."""
     findings = verify.verify_range(workspace, scope.range).findings
     findings += _force_push(workspace, scope)
@@ -171,7 +173,7 @@ def _check_code(
     """Run `check` on a range. A pull request must also keep the rules that its base has gained."""
     if workspace.home is not workspace.repo or not span.excluded:
         return []
-    merged = workspace.view() if isinstance(trigger, github_event.Proposal) else None
+    merged = workspace.view() if isinstance(trigger, github_event.PullRequest) else None
     return judge_branch(workspace, fork, span.head, merged)
 
 
@@ -183,7 +185,7 @@ def _check_risks(workspace: Workspace, level: str) -> list[Finding]:
         return error.findings
 
 
-def _force_push(workspace: Workspace, scope: Scope) -> Iterator[Finding]:
+def _force_push(workspace: Workspace, scope: EventScope) -> Iterator[Finding]:
     """Report the timeline entries that a force-push dropped, or that this cannot be told.
 
     People rewrite their own branches all day, so only on the default branch is that a failure.

@@ -13,7 +13,7 @@ from brain_git.formats import corrections, redaction, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences
 from brain_git.formats.text import clean, count, in_style_of
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.formats.trailers import Key
 from brain_git.git import ranges
 from brain_git.git.entries import Difference, within
@@ -220,7 +220,7 @@ def _mend(
         change.notes.append(note)
     else:
         page = edit.open_page(view, path)
-    corrected: list[Entry] = []
+    corrected: list[TimelineEntry] = []
     losses = [breach for breach in breaches if breach.lost]
     if losses:
         page, corrected = _after_other_tools(view, change, path, page, losses)
@@ -250,7 +250,7 @@ def _restore_all(
     return restored
 
 
-def _still_lost(page: Page, losses: Sequence[Breach]) -> list[Entry]:
+def _still_lost(page: Page, losses: Sequence[Breach]) -> list[TimelineEntry]:
     """The entries that these breaches lost and that the page does not have, word for word."""
     held = essences(page)
     lost = []
@@ -261,7 +261,7 @@ def _still_lost(page: Page, losses: Sequence[Breach]) -> list[Entry]:
 
 def _after_other_tools(
     view: View, change: Change, path: str, page: Page, losses: Sequence[Breach]
-) -> tuple[Page, list[Entry]]:
+) -> tuple[Page, list[TimelineEntry]]:
     """Undo a formatter's damage and keep small corrections. Also returns the wordings that go."""
     known = essences(losses[0].before)
     fresh = [entry for entry in page.entries if essence(entry) not in known]
@@ -285,7 +285,7 @@ def _after_other_tools(
     return _with_entries_replaced(page, repairs), dropped
 
 
-def _with_entries_replaced(page: Page, new_texts: dict[Entry, str]) -> Page:
+def _with_entries_replaced(page: Page, new_texts: dict[TimelineEntry, str]) -> Page:
     """The page with another text in the place of each of these entries."""
     text = page.text
     placed = list(zip(page.entries, page.entry_spans, strict=True))
@@ -306,7 +306,7 @@ def _explain(
     corrects: Sequence[str] = (),
 ) -> Page:
     """Append the entry for a hand edit. It does not vouch for the code that the page covers."""
-    entry = Entry.new(
+    entry = TimelineEntry.new(
         view.now,
         "decision" if decides else "note",
         why,
@@ -328,7 +328,9 @@ def _restore(page: Page, breach: Breach, scanner: secrets.Scanner) -> Page:
     for entry in breach.before.entries:
         position = ends.get(essence(entry), position)
         if essence(entry) in lost:
-            returning[position].append(Entry(_without_secrets_in(scanner, clean(entry.text))))
+            returning[position].append(
+                TimelineEntry(_without_secrets_in(scanner, clean(entry.text)))
+            )
     if not page.timeline_marker:
         return page.with_entries(returning[0])
     text = page.text

@@ -11,7 +11,7 @@ from brain_git import progress
 from brain_git.formats import corrections
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, only_appends, tally
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.formats.trailers import Key, quoted_value
 from brain_git.git.log import Commit
 from brain_git.git.ranges import Range
@@ -149,7 +149,7 @@ class _Ledger:
 def _still_owed(head: View, debts: list[Debt]) -> Iterator[Debt]:
     """Each debt as it stands at the head, wherever its page has moved."""
     pages = append_only.pages_at(head, {debt.breach.path for debt in debts})
-    sought: list[Entry] = []
+    sought: list[TimelineEntry] = []
     for debt in debts:
         sought += debt.breach.lost
     for debt in debts:

@@ -43,7 +43,7 @@ from brain_git.write.workspace import Workspace
 Run = Callable[[], Iterable[Finding]]
 
 
-class Check(NamedTuple):
+class DoctorCheck(NamedTuple):
     name: str
     """As in its findings."""
     passed: str
@@ -56,7 +56,7 @@ class Check(NamedTuple):
     """What the check has measured, for the end of its line."""
 
 
-def _checks(view: View, history: Run) -> list[Check]:
+def _checks(view: View, history: Run) -> list[DoctorCheck]:
     """Every check, in the order of the report."""
     boot = view.layout.start_title
     total = conventions.count_documents(view)
@@ -67,134 +67,144 @@ def _checks(view: View, history: Run) -> list[Check]:
         return [finding for finding in pages() if finding.check == name]
 
     return [
-        Check(
+        DoctorCheck(
             conventions.BOOT,
             f"{boot} complete",
             f"{boot} missing",
             lambda: conventions.boot_files(view),
         ),
-        Check(
+        DoctorCheck(
             structure.HEADERS,
             f"Frontmatter valid ({total:,}/{total:,} files)",
             "Frontmatter problems",
             lambda: [*of_pages(structure.HEADERS), *conventions.headers(view)],
         ),
-        Check(
+        DoctorCheck(
             structure.SECTIONS,
             "Pages have their sections",
             "Pages with a section missing",
             lambda: of_pages(structure.SECTIONS),
         ),
-        Check(
+        DoctorCheck(
             conventions.FOLDERS,
             "Every wiki folder has an index",
             "Wiki folders without an index",
             lambda: conventions.folder_indexes(view),
         ),
-        Check(
+        DoctorCheck(
             kinds.CHECK,
             "Entities have their kind's fields",
             "Fields missing from entities",
             lambda: kinds.check(view),
         ),
-        Check(
+        DoctorCheck(
             conventions.PROJECTS,
             "Diary entries name their project",
             "Diary entries without a project",
             lambda: conventions.diary_projects(view),
         ),
-        Check(
+        DoctorCheck(
             conventions.DOTTED,
             "No dotted index files",
             "Dotted index files",
             lambda: conventions.dotted_files(view),
         ),
-        Check(
+        DoctorCheck(
             conventions.IN_PLACE,
             "The listed documents are there",
             "Listed documents missing",
             lambda: conventions.documents(view),
         ),
-        Check(links.CHECK, "Links resolve", "Bad links", lambda: links.check(view)),
-        Check(
+        DoctorCheck(links.CHECK, "Links resolve", "Bad links", lambda: links.check(view)),
+        DoctorCheck(
             doctor_anchors.CHECK,
             "Pages cover code that exists",
             "Anchors that match nothing",
             lambda: doctor_anchors.check(view),
         ),
-        Check(
+        DoctorCheck(
             doctor_vanished.CHECK,
             "Pages and instructions name code that exists",
             "Names that the code lacks",
             lambda: doctor_vanished.check(view),
         ),
-        Check(
+        DoctorCheck(
             doctor_rules.CHECK,
             "The code keeps the pages' rules",
             "Rules that are broken, or cannot match",
             lambda: doctor_rules.check(view),
             needs="survey",
         ),
-        Check(index.CHECK, "Indexes are up to date", "Stale indexes", lambda: _stale_indexes(view)),
-        Check(
+        DoctorCheck(
+            index.CHECK, "Indexes are up to date", "Stale indexes", lambda: _stale_indexes(view)
+        ),
+        DoctorCheck(
             hygiene.CONFLICTS,
             "No conflict markers",
             "Files with conflict markers",
             lambda: _conflicts(skills, view),
         ),
-        Check(hygiene.ENV_FILE, "No .env in git", "A .env is in git", lambda: _tracked_env(view)),
-        Check(secrets.CHECK, "No secrets in the brain", "Secrets", lambda: secrets.check(view)),
-        Check(
+        DoctorCheck(
+            hygiene.ENV_FILE, "No .env in git", "A .env is in git", lambda: _tracked_env(view)
+        ),
+        DoctorCheck(
+            secrets.CHECK, "No secrets in the brain", "Secrets", lambda: secrets.check(view)
+        ),
+        DoctorCheck(
             claims.CHECK,
             "No reversed claim is still held",
             "Reversed claims still held",
             lambda: claims.check(view),
         ),
-        Check(
+        DoctorCheck(
             append_only.CHECK,
             "Unpushed work keeps the timelines",
             "Edits that bypass a timeline",
             lambda: [*doctor_clone.hand_edits(view), *history()],
             "machine",
         ),
-        Check(LOCK, "Skills match the lock", "Skills and the lock disagree", skills.lock),
-        Check(
+        DoctorCheck(LOCK, "Skills match the lock", "Skills and the lock disagree", skills.lock),
+        DoctorCheck(
             policy.CHECK,
             "No skill breaks a policy",
             "Skills that break the policy",
             lambda: policy.check(skills.inventory),
         ),
-        Check(
+        DoctorCheck(
             policy.HIDDEN,
             "No hidden Unicode added to a skill",
             "Skills with hidden Unicode",
             lambda: policy.check_hidden(skills.inventory),
         ),
-        Check(doctor_skills.FILES, "Skills have their files", "Skills lack files", skills.files),
-        Check(doctor_skills.ORPHANS, "No orphan skills", "Orphan skills", skills.orphans),
-        Check(
+        DoctorCheck(
+            doctor_skills.FILES, "Skills have their files", "Skills lack files", skills.files
+        ),
+        DoctorCheck(doctor_skills.ORPHANS, "No orphan skills", "Orphan skills", skills.orphans),
+        DoctorCheck(
             doctor_skills.REQUIRES,
             "All skill requires satisfied",
             "Skill requires unmet",
             lambda: [*skills.requires(), *doctor_clone.shared_machine_file(view)],
             "machine",
         ),
-        Check(doctor_skills.ENV, "All env keys present", "Env keys missing", skills.env, "machine"),
-        Check(
+        DoctorCheck(
+            doctor_skills.ENV, "All env keys present", "Env keys missing", skills.env, "machine"
+        ),
+        DoctorCheck(
             doctor_skills.PARAMETERS,
             "All required parameters set",
             "Required parameters missing",
             skills.parameters,
             "machine",
         ),
-        Check(
+        DoctorCheck(
             doctor_skills.LINKS,
             "Agents can see every skill",
             "Agent links missing or dangling",
             skills.links,
             "machine",
         ),
-        Check(
+        DoctorCheck(
             doctor_skills.LOADING,
             "Agents load this brain's skills",
             "Skills that an agent passes over or has twice",
@@ -202,35 +212,35 @@ def _checks(view: View, history: Run) -> list[Check]:
             "machine",
             skills.costs,
         ),
-        Check(
+        DoctorCheck(
             agent_checks.CHECK,
             "Agents load what is wired",
             "Wiring that an agent misses",
             lambda: agent_checks.check(view),
             "machine",
         ),
-        Check(
+        DoctorCheck(
             doctor_skills.REGISTRIES,
             "All registries reachable",
             "Registries unreachable",
             skills.registries,
             "network",
         ),
-        Check(
+        DoctorCheck(
             doctor_clone.TRANSACTION,
             "No interrupted write",
             "An interrupted write",
             lambda: doctor_clone.interrupted(view),
             "machine",
         ),
-        Check(
+        DoctorCheck(
             doctor_clone.HOOKS,
             "Commit hook installed",
             "Commit hook missing",
             lambda: doctor_clone.missing_hook(view),
             "machine",
         ),
-        Check(
+        DoctorCheck(
             doctor_clone.DRIVER,
             "Merge driver installed",
             "Merge driver missing",
@@ -290,7 +300,7 @@ def examine(
     return Examination(secrets.mask_findings(view, findings), outcomes, score(outcomes), strict)
 
 
-def _outcome(check: Check, findings: list[Finding] | None) -> CheckResult:
+def _outcome(check: DoctorCheck, findings: list[Finding] | None) -> CheckResult:
     """A check's line in the report. `findings` is None if it was skipped."""
     if findings is None:
         return CheckResult(check.name, "skip", f"Not checked: {check.passed.lower()}")
@@ -309,7 +319,7 @@ def attempt(name: str, run: Run) -> list[Finding]:
         return [_as_finding(name, error)]
 
 
-def _run(view: View, check: Check, earlier: Sequence[Finding]) -> list[Finding] | None:
+def _run(view: View, check: DoctorCheck, earlier: Sequence[Finding]) -> list[Finding] | None:
     """One check's findings. None if a file stopped it that is opaque, or already reported."""
     try:
         findings = opaque.dismiss(view, list(check.run()))

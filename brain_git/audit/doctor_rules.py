@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from brain_git.code.pattern_rules import PageRule
-from brain_git.code.pattern_survey import Standing, survey
+from brain_git.code.pattern_survey import RuleStanding, survey
 from brain_git.findings import Finding
 from brain_git.formats.page import RULE_FIELDS
 from brain_git.formats.text import count, legible, some
@@ -36,7 +36,7 @@ def _warning(view: View, path: str, field: str, message: str, hint: str) -> Find
     return Finding(CHECK, "warn", path, key_line(text, field), message, hint)
 
 
-def _problems(one: PageRule, standing: Standing) -> Iterator[tuple[str, str]]:
+def _problems(one: PageRule, standing: RuleStanding) -> Iterator[tuple[str, str]]:
     """A message and a hint for each thing that is wrong with a rule."""
     quoted = one.rule.quoted
     drop = f"`git brain update-truth {one.id} --drop-rule PATTERN --summary WHY` drops the rule"

@@ -31,7 +31,7 @@ _INCLUDE_OR_PATTERN_RULE = rb"(?m)^(?:-?include |\.DEFAULT:|[^\s#:=]*(?:%|\$\()[
 
 
 class _Use(NamedTuple):
-    text: prose.Text
+    text: prose.ProseFile
     mention: Mention
 
 
@@ -58,7 +58,7 @@ def check(view: View) -> Iterator[Finding]:
             yield _finding(text, mention, removal)
 
 
-def _uses_of_missing_names(view: View, code: Names, texts: list[prose.Text]) -> list[_Use]:
+def _uses_of_missing_names(view: View, code: Names, texts: list[prose.ProseFile]) -> list[_Use]:
     """Each place where a current page or an instruction file names what the code lacks."""
     retired = view.catalog.retired_paths()
     uses = []
@@ -144,7 +144,7 @@ def _has_hidden_targets(code: Names) -> bool:
     return bool(re.search(_INCLUDE_OR_PATTERN_RULE, text))
 
 
-def _finding(text: prose.Text, mention: Mention, removal: Removal | None) -> Finding:
+def _finding(text: prose.ProseFile, mention: Mention, removal: Removal | None) -> Finding:
     """The warning on a missing name, which says what became of it."""
     hint = "correct the sentence, or say that it is about the past"
     if not removal:

@@ -24,14 +24,14 @@ class Push(NamedTuple):
     default_branch: str | None
 
 
-class Proposal(NamedTuple):
+class PullRequest(NamedTuple):
     """A pull request, or a group of them in a merge queue."""
 
     base: str
     head: str
 
 
-Event = Push | Proposal | None
+Event = Push | PullRequest | None
 """None for an event that brings no commits, such as a schedule."""
 
 
@@ -52,11 +52,13 @@ def _parse(payload: Any) -> Event:
     if not isinstance(payload, dict):
         raise FormatError("the event is not a JSON object", _HINT)
     if "pull_request" in payload:
-        return Proposal(
+        return PullRequest(
             _id(payload, "pull_request.base.sha"), _id(payload, "pull_request.head.sha")
         )
     if "merge_group" in payload:
-        return Proposal(_id(payload, "merge_group.base_sha"), _id(payload, "merge_group.head_sha"))
+        return PullRequest(
+            _id(payload, "merge_group.base_sha"), _id(payload, "merge_group.head_sha")
+        )
     if "after" not in payload:
         return None
     return Push(
@@ -90,14 +92,14 @@ def _id(payload: Any, path: str) -> str:
     return commit
 
 
-class Scope(NamedTuple):
+class EventScope(NamedTuple):
     range: Range
     replaced: str | None = None
     """The old tip that a force-push has left behind. The checkout may lack it."""
     is_default_branch: bool = False
 
 
-def scope_of(repo: Repository, event: Event, commits: str | None) -> Scope:
+def scope_of(repo: Repository, event: Event, commits: str | None) -> EventScope:
     """The commits to verify. Raises if they cannot all be had, since a part must never pass."""
     problem = _deepen(repo)
     scope = _choose(repo, event, commits)
@@ -110,25 +112,25 @@ def scope_of(repo: Repository, event: Event, commits: str | None) -> Scope:
 
 def unseen_proposal(repo: Repository, event: Event) -> str | None:
     """The proposed commit, if the checkout lacks it. On `pull_request_target` that is the base."""
-    if not isinstance(event, Proposal):
+    if not isinstance(event, PullRequest):
         return None
     _deepen(repo)
     head = _obtain(repo, event.head)
     return head if head and not repo.is_ancestor(head, "HEAD") else None
 
 
-def _choose(repo: Repository, event: Event, commits: str | None) -> Scope:
+def _choose(repo: Repository, event: Event, commits: str | None) -> EventScope:
     """The range that the user named, else the event's, else all since `init`."""
     if commits:
-        return Scope(ranges.parse(repo, commits))
-    if isinstance(event, Proposal):
-        return Scope(_proposed(repo, event))
+        return EventScope(ranges.parse(repo, commits))
+    if isinstance(event, PullRequest):
+        return EventScope(_proposed(repo, event))
     if isinstance(event, Push) and event.after:
         return _pushed(repo, event, _require(repo, event.after))
-    return Scope(ranges.since_init(repo))
+    return EventScope(ranges.since_init(repo))
 
 
-def _proposed(repo: Repository, event: Proposal) -> Range:
+def _proposed(repo: Repository, event: PullRequest) -> Range:
     """The commits of a pull request.
 
     If HEAD is GitHub's trial merge, its first parent is the base: the payload's can be older.
@@ -138,7 +140,7 @@ def _proposed(repo: Repository, event: Proposal) -> Range:
     return ranges.between(repo, base or _require(repo, event.base), head)
 
 
-def _pushed(repo: Repository, event: Push, head: str) -> Scope:
+def _pushed(repo: Repository, event: Push, head: str) -> EventScope:
     """The commits of a push. A new or rewritten branch is compared with the default branch."""
     is_tag = event.ref.startswith("refs/tags/")
     branch = event.ref.split("/", 2)[-1]
@@ -146,14 +148,14 @@ def _pushed(repo: Repository, event: Push, head: str) -> Scope:
     replaced = None if is_tag else event.before
     old_tip = _obtain(repo, replaced) if replaced else None
     if old_tip and repo.is_ancestor(old_tip, head):
-        return Scope(ranges.between(repo, old_tip, head))
+        return EventScope(ranges.between(repo, old_tip, head))
     if event.default_branch and not is_default:
         span = ranges.between(repo, _branch(repo, event.default_branch), head)
     elif old_tip:
         span = ranges.between(repo, old_tip, head)
     else:
         span = ranges.since_init(repo, head)
-    return Scope(span, replaced, is_default)
+    return EventScope(span, replaced, is_default)
 
 
 def _deepen(repo: Repository) -> str | None:

@@ -14,7 +14,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.redaction import Pattern
 from brain_git.formats.sameness import REDACTED
 from brain_git.formats.text import count, some
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.formats.trailers import Key, Record
 from brain_git.git.entries import SYMLINK
 from brain_git.git.snapshot import Snapshot
@@ -173,7 +173,7 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
 
 
 def _is_hidden_in_messages(
-    view: View, texts: Sequence[str], passage: redacted_messages.Passage
+    view: View, texts: Sequence[str], passage: redacted_messages.MessagePart
 ) -> bool:
     """Whether an earlier `redact`, committed or not, already keeps the texts out of our output."""
     if passage in redacted_messages.logged(view):
@@ -235,7 +235,9 @@ def _rewrite(view: View, change: Change, path: str, unwanted: Pattern, why: str)
         change.write(path, text)
         return
     summary = f"Redacted text: {why}" if why else "Redacted text"
-    entry = Entry.new(view.now, "note", summary, source="git brain redact", affects=[page_id(path)])
+    entry = TimelineEntry.new(
+        view.now, "note", summary, source="git brain redact", affects=[page_id(path)]
+    )
     page = page.with_entries([entry])
     if page.header.span and not page.header.error:
         edit.save(view, path, page, change)

@@ -133,7 +133,9 @@ def _read_side(snapshot: Snapshot, entries: dict[str, Entry]) -> _Side:
     return side
 
 
-def _with_lines(pair: text_diff.Pair, olds: dict[str, str], news: dict[str, str]) -> ChangedFile:
+def _with_lines(
+    pair: text_diff.TextChange, olds: dict[str, str], news: dict[str, str]
+) -> ChangedFile:
     """The file for a pair of texts, with the lines of each hunk."""
     old = olds[pair.old] if pair.old else ""
     new = news[pair.new] if pair.new else ""

@@ -120,7 +120,7 @@ class Search:
             return True
         if edit.new_anchors([anchor]) and edit.new.has_any([anchor]):
             return False
-        standing = pattern_survey.Standing(self._rule, self._anchors)
+        standing = pattern_survey.RuleStanding(self._rule, self._anchors)
         pattern_survey.fill(self._view, [standing])
         return bool(standing.matches)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from brain_git.check.diff import ChangedFile, Line
 from brain_git.code import covers
-from brain_git.code.pattern_files import File, Span, first_touched, may_be_text
+from brain_git.code.pattern_files import SearchedFile, Span, first_touched, may_be_text
 
 _PAIRED_MARKS = (("/*", "*/"), ("=begin", "=end"), ("<?php", "?>"))
 _CLOSE = 2
@@ -20,8 +20,8 @@ class RuledFile:
         self.path = changed.path
         self.old_path = changed.old_path or changed.path
         self._old_spans, self._new_spans = _spans(changed)
-        self.old = File(self.old_path, changed.old, self._old_spans)
-        self.new = File(self.path, changed.new, self._new_spans)
+        self.old = SearchedFile(self.old_path, changed.old, self._old_spans)
+        self.new = SearchedFile(self.path, changed.new, self._new_spans)
         if changed.is_renamed or _wakes_other_lines(changed):
             self.old = self.old.whole
             self.new = self.new.whole
@@ -51,7 +51,7 @@ class RuledFile:
         """Whether any of the anchors covers the file, before the change or after it."""
         return bool(self.old_anchors(anchors) or self.new_anchors(anchors))
 
-    def hunk_at(self, file: File, span: Span) -> int | None:
+    def hunk_at(self, file: SearchedFile, span: Span) -> int | None:
         """The number of the first hunk that is at or beside these lines of either version."""
         return first_touched(self._old_spans if file is self.old else self._new_spans, span)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from brain_git.check.diff import ChangedFile, Diff
 from brain_git.code import undo_lines
-from brain_git.code.undo_lines import Edit, Overlap
-from brain_git.code.undoing import History, Undoing
+from brain_git.code.undo_lines import LineChanges, Overlap
+from brain_git.code.undoing import Ancestry, Undoing
 from brain_git.findings import Finding
 from brain_git.formats import revert_message
 from brain_git.formats.text import one_line
@@ -62,20 +62,20 @@ def undoings(diff: Diff) -> list[Undoing]:
     edits = [_edit(file) for file in diff.files if undo_lines.kind(file.path) != "other"]
     if not diff.base or not any(edit.size for edit in edits):
         return []
-    history = History(diff.repo, diff.base, diff.history_seconds)
+    history = Ancestry(diff.repo, diff.base, diff.history_seconds)
     found = history.undoings(edits)
     diff.notes.extend(_limits(diff, diff.base, history))
     return found
 
 
-def _edit(file: ChangedFile) -> Edit:
+def _edit(file: ChangedFile) -> LineChanges:
     """A changed file as the search for undoings compares it."""
     old = file.old.encode(errors="surrogateescape")
     new = file.new.encode(errors="surrogateescape")
-    return Edit.between(file.old_path, file.path, old, new)
+    return LineChanges.between(file.old_path, file.path, old, new)
 
 
-def _limits(diff: Diff, base: str, history: History) -> list[str]:
+def _limits(diff: Diff, base: str, history: Ancestry) -> list[str]:
     """A note for each part of the history that was not searched. Starts the index if it is due."""
     repo = diff.repo
     is_indexing = _start_index(repo, base, history)
@@ -95,7 +95,7 @@ def _limits(diff: Diff, base: str, history: History) -> list[str]:
     return notes
 
 
-def _start_index(repo: Repository, base: str, history: History) -> bool:
+def _start_index(repo: Repository, base: str, history: Ancestry) -> bool:
     """Start the index if the search was slow or its limit was raised. True if it is under way."""
     cut_at = history.index.cut_at
     if not history.wants_index and not cut_at:

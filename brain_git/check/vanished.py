@@ -29,7 +29,7 @@ class _Loss(NamedTuple):
 class _Suspect(NamedTuple):
     """A mention of a name that the change takes from one place. It may live on in another."""
 
-    text: prose.Text
+    text: prose.ProseFile
     mention: Mention
     loss: _Loss
 
@@ -55,7 +55,7 @@ def find(diff: Diff) -> list[Finding]:
     return findings
 
 
-def _has_moved(after: Names, text: prose.Text, mention: Mention) -> bool:
+def _has_moved(after: Names, text: prose.ProseFile, mention: Mention) -> bool:
     """Whether a mentioned path is now the end of a longer one, but not from the text's folder."""
     beside = posixpath.join(posixpath.dirname(text.path), mention.name.text)
     namesakes = after.paths_ending(mention.name.text)
@@ -149,7 +149,7 @@ def _line(file: ChangedFile, old_line: int) -> int | None:
     return 1
 
 
-def _still_named(diff: Diff, change: _Change, text: prose.Text) -> Iterator[_Suspect]:
+def _still_named(diff: Diff, change: _Change, text: prose.ProseFile) -> Iterator[_Suspect]:
     """The first mention of each lost name in a text, unless this change wrote or updated it."""
     before = diff.brain_before.snapshot if text.is_page else diff.before
     seen = set()
@@ -171,7 +171,7 @@ def _is_updated(mention: Mention, new_name: str, old_text: str) -> bool:
     return new_name in mention.sentence and mention.sentence not in " ".join(old_text.split())
 
 
-def _finding(diff: Diff, text: prose.Text, mention: Mention, loss: _Loss) -> Finding:
+def _finding(diff: Diff, text: prose.ProseFile, mention: Mention, loss: _Loss) -> Finding:
     """Word a lost name, with the sentence that still uses it."""
     from brain_git.rules import secrets
 

@@ -12,7 +12,7 @@ from brain_git.formats.skill import Parameter
 from brain_git.formats.text import count, one_line
 
 if TYPE_CHECKING:
-    from brain_git.skills.autorun import Part
+    from brain_git.skills.autorun import AutorunPart
     from brain_git.skills.results import SkillsResult
 
 Question = TypeVar("Question")
@@ -105,7 +105,7 @@ def _on_a_terminal(question: Question) -> Question | None:
     return question if options.can_ask() else None
 
 
-def _consent(name: str, parts: "list[Part]") -> bool:
+def _consent(name: str, parts: "list[AutorunPart]") -> bool:
     """Show what of a skill would run by itself, and ask the user whether it may."""
     output.line(f"{name} would run by itself:", err=True)
     for text in skill_output.run_lines(parts):

@@ -11,11 +11,11 @@ from brain_git.formats.text import one_line
 from brain_git.skills.results import Problem
 
 if TYPE_CHECKING:
-    from brain_git.skills.autorun import Part
+    from brain_git.skills.autorun import AutorunPart
     from brain_git.skills.info import Update
 
 
-def run_lines(parts: "Sequence[Part]") -> list[str]:
+def run_lines(parts: "Sequence[AutorunPart]") -> list[str]:
     """A line for each part that runs by itself. The tools that one file may use share a line."""
     groups: dict[tuple[str, str], list[str]] = {}
     for part in parts:

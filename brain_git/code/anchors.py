@@ -15,7 +15,7 @@ from brain_git.store.view import View
 
 if TYPE_CHECKING:
     from brain_git.code.fingerprints import Digests, Key
-    from brain_git.code.symbols import Source
+    from brain_git.code.symbols import ParsedFile
 
 MAX_UNTRACKED = 100
 """How many untracked files a page remembers one by one."""
@@ -275,7 +275,7 @@ def matching(
     return about_lines
 
 
-def _overlaps(source: "Source", name: str, lines: Sequence[tuple[int, int]]) -> bool:
+def _overlaps(source: "ParsedFile", name: str, lines: Sequence[tuple[int, int]]) -> bool:
     """Whether a definition of a name has a line in one of these ranges."""
     for symbol in source.named(name):
         for first, last in lines:

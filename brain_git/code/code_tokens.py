@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from brain_git.code.symbol_reach import OPTIONAL_SEMICOLONS, Part, reach
-from brain_git.code.symbols import Source
+from brain_git.code.symbol_reach import OPTIONAL_SEMICOLONS, ReachedCode, reach
+from brain_git.code.symbols import ParsedFile
 from brain_git.code.token_commas import without_commas
 from brain_git.code.token_parentheses import without_parentheses
 from brain_git.code.token_scan import scan, token_pattern
@@ -30,7 +30,7 @@ _LAST_ONE_WINS = ("python", "javascript", "ruby")
 _PYTHON_BLOCK = re.compile("async|case|class|def|elif|else|except|finally|for|if|try|while|with")
 
 
-def fingerprint(source: Source, name: str) -> str | None:
+def fingerprint(source: ParsedFile, name: str) -> str | None:
     """A digest of a name's definitions and of all in their reach. None if it is not defined."""
     defined = definitions_digest(source, name)
     if not defined:
@@ -51,7 +51,7 @@ def _digest(codes: list[str]) -> str:
     return digest("\0\0".join(codes).encode(errors="replace"))[:16]
 
 
-def _spelled(source: Source, part: Part) -> str:
+def _spelled(source: ParsedFile, part: ReachedCode) -> str:
     """A part's fact and tokens, as one text."""
     texts = [part.fact]
     for node in part.nodes:
@@ -59,14 +59,14 @@ def _spelled(source: Source, part: Part) -> str:
     return "\0".join(texts)
 
 
-def _plain_tokens(source: Source, lines: range) -> str:
+def _plain_tokens(source: ParsedFile, lines: range) -> str:
     """The tokens of lines that the parser could not read, found without it."""
     text = "\n".join(source.text.split("\n")[lines.start : lines.stop])
     found = token_pattern(source.language).finditer(text)
     return "\0".join(match[0] for match in found if not match["space"])
 
 
-def definitions_digest(source: Source, name: str) -> str | None:
+def definitions_digest(source: ParsedFile, name: str) -> str | None:
     """A digest of the tokens of every definition of a name. None if there is none."""
     codes = ["\0".join(tokens(source, symbol.nodes)) for symbol in source.named(name)]
     if source.language not in _LAST_ONE_WINS:
@@ -74,7 +74,7 @@ def definitions_digest(source: Source, name: str) -> str | None:
     return _digest(codes) if codes else None
 
 
-def tokens(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
+def tokens(source: ParsedFile, nodes: Iterable["SgNode"]) -> list[str]:
     """The tokens of some nodes, spelled the same however the code is formatted."""
     language = source.language
     code: list[Token] = []

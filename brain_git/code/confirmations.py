@@ -17,7 +17,7 @@ from brain_git.code import covers, memos
 from brain_git.errors import FormatError
 from brain_git.formats import text, yaml_read, yaml_write
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
@@ -165,12 +165,12 @@ def are_encrypted(view: View) -> bool:
     return bool(view.repo.filters.encrypted([sample]))
 
 
-def has_digest(entry: Entry) -> bool:
+def has_digest(entry: TimelineEntry) -> bool:
     """Whether an entry has a digest of code. Most need not be parsed to tell."""
     return "code" in entry.text.lower() and bool(entry.get("code"))
 
 
-def stem_of(path: str, entry: Entry) -> str:
+def stem_of(path: str, entry: TimelineEntry) -> str:
     """The `PAGE/TRUTH` of the confirmations of the truth that an entry wrote."""
     name = entry.affects[0] if entry.affects else page_id(path)
     truth = text.digest(f"{entry.get('time')} {entry.get('code').lower()}".encode())[:8]

@@ -80,7 +80,7 @@ def here(view: View, anchors: Iterable[str]) -> list[str]:
         if name:
             from brain_git.code import repositories
 
-            if repositories.is_called(view.home, repositories.Name.parse(name)):
+            if repositories.is_called(view.home, repositories.RepositoryName.parse(name)):
                 kept.append(without_repository(anchor))
         elif not view.is_visiting:
             kept.append(anchor)

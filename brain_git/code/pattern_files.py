@@ -39,7 +39,7 @@ class Span(NamedTuple):
         return self.first <= other.last and other.first <= self.last
 
 
-class File:
+class SearchedFile:
     """One version of a file. It is parsed only when a pattern needs that, and only once."""
 
     def __init__(self, path: str, text: str, near: Sequence[Span] | None = None) -> None:
@@ -51,7 +51,7 @@ class File:
         self._nodes: dict[str, list[tuple[Span, SgNode]]] = {}
 
     @cached_property
-    def source(self) -> symbols.Source:
+    def source(self) -> symbols.ParsedFile:
         """The parsed file, which must have a `language`."""
         for line in self._lines:
             if len(line) > _LONG_LINE and len(re.findall(r"\w+", line)) > _MAX_WORDS_IN_LINE:
@@ -80,9 +80,9 @@ class File:
         return "\n".join(map(self.text_of, self._near))
 
     @cached_property
-    def whole(self) -> "File":
+    def whole(self) -> "SearchedFile":
         """The same file, with all its lines searched."""
-        return self if self._near is None else File(self.path, self.text)
+        return self if self._near is None else SearchedFile(self.path, self.text)
 
     @cached_property
     def _lines(self) -> list[str]:

@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brain_git.code.pattern_spellings import CALL, spellings
-from brain_git.code.symbols import Source
+from brain_git.code.symbols import ParsedFile
 from brain_git.code.syntax import is_comment, start_of
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ _WORD = re.compile(r"[\w.]+")
 _STATEMENT_LISTS = ("statement_list", "statements", "body_statement")
 
 
-class Reading(NamedTuple):
+class PatternReading(NamedTuple):
     """One shape of code that a pattern stands for."""
 
     kind: str
@@ -94,10 +94,10 @@ class Reading(NamedTuple):
 
 
 @cache
-def readings(code: str, language: str) -> list[Reading]:
+def readings(code: str, language: str) -> list[PatternReading]:
     """All that a pattern stands for in a language. Empty if it is not valid there."""
     code = code.rstrip("; \n")
-    found: list[Reading | None] = [*_settings(code, language)]
+    found: list[PatternReading | None] = [*_settings(code, language)]
     if _first_reading(code, language):
         found += [_first_reading(spelling, language) for spelling in spellings(code, language)]
     if _CONTEXTS[language] is _SCRIPT and re.match(r"(async )?function\b|class\b", code):
@@ -110,7 +110,7 @@ def readings(code: str, language: str) -> list[Reading]:
 
 
 @cache
-def _first_reading(code: str, language: str) -> Reading | None:
+def _first_reading(code: str, language: str) -> PatternReading | None:
     """The pattern as it reads in the first place where it is valid."""
     for context in _CONTEXTS[language]:
         reading = _reading(code, context, language)
@@ -119,11 +119,11 @@ def _first_reading(code: str, language: str) -> Reading | None:
     return None
 
 
-def _reading(code: str, context: str, language: str) -> Reading | None:
+def _reading(code: str, context: str, language: str) -> PatternReading | None:
     """The pattern as it reads in one place, if it is one valid piece of code there."""
     before, _, after = context.partition(_HOLE)
     example = _example(code, language)
-    source = Source(before + example + after, language)
+    source = ParsedFile(before + example + after, language)
     if not all(map(_is_harmless, source.errors)):
         return None
     node = _node_of(source.root, len(before), example)
@@ -134,7 +134,7 @@ def _reading(code: str, context: str, language: str) -> Reading | None:
     rule: dict[str, Any] = {"pattern": {"context": before + code + after, "selector": node.kind()}}
     if language == "php":
         rule["all"] = [_has_variable(name) for name in PHP_GLOBAL.findall(code)]
-    reading = Reading(node.kind(), rule)
+    reading = PatternReading(node.kind(), rule)
     try:
         matches_itself = reading.matches(node)
     except RuntimeError:  # ast-grep cannot make a pattern of it.
@@ -182,7 +182,7 @@ def _has_variable(name: str) -> dict[str, Any]:
     return {"has": {"kind": "variable_name", "regex": rf"^\${name}$", "stopBy": "end"}}
 
 
-def _call_of_generator(code: str) -> Reading | None:
+def _call_of_generator(code: str) -> PatternReading | None:
     """`f(x for x in y)` for Python's `f($$$)`. Such a call has no list of arguments."""
     call = CALL.fullmatch(code)
     if not call or not WILDCARD.fullmatch(call["arguments"]):
@@ -191,20 +191,20 @@ def _call_of_generator(code: str) -> Reading | None:
         return None
     callee = {"has": {"field": "function", "pattern": call["callee"]}}
     generator = {"has": {"field": "arguments", "kind": "generator_expression"}}
-    return Reading("call", {"kind": "call", "all": [callee, generator]})
+    return PatternReading("call", {"kind": "call", "all": [callee, generator]})
 
 
-def _grouped_import(code: str) -> Reading | None:
+def _grouped_import(code: str) -> PatternReading | None:
     """One line of Go's `import (...)`, for `import "PATH"`."""
     imported = re.fullmatch(r'import +("[\w./-]+")', code)
     if not imported:
         return None
     path = {"field": "path", "regex": f"^{re.escape(imported[1])}$"}
     group = {"kind": "import_spec_list"}
-    return Reading("import_spec", {"kind": "import_spec", "has": path, "inside": group})
+    return PatternReading("import_spec", {"kind": "import_spec", "has": path, "inside": group})
 
 
-def _settings(code: str, language: str) -> list[Reading]:
+def _settings(code: str, language: str) -> list[PatternReading]:
     """The declarations, arguments and pairs that `NAME = VALUE` or `NAME: VALUE` stands for."""
     setting = _SETTING.fullmatch(code)
     if not setting or WILDCARD.fullmatch(setting["name"]):
@@ -217,10 +217,10 @@ def _settings(code: str, language: str) -> list[Reading]:
     kinds = _VALUE_KINDS if setting["sign"] == "=" else _PAIR_KINDS
     found = []
     for kind in kinds.get(language, "").split():
-        found.append(Reading(kind, {"kind": kind, "has": {"all": [value], "follows": sign}}))
+        found.append(PatternReading(kind, {"kind": kind, "has": {"all": [value], "follows": sign}}))
     if language in ("c", "cpp") and setting["sign"] == "=":
         parts = [{"has": {**name, "field": "name"}}, {"has": {"all": [value], "field": "value"}}]
-        found.append(Reading("preproc_def", {"kind": "preproc_def", "all": parts}))
+        found.append(PatternReading("preproc_def", {"kind": "preproc_def", "all": parts}))
     return found
 
 

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from brain_git import progress
 from brain_git.code import covers, moves, pattern_rules, patterns
-from brain_git.code.pattern_files import MAX_BYTES, TOO_LARGE, File, UnsearchableError, may_be_text
+from brain_git.code.pattern_files import (
+    MAX_BYTES,
+    TOO_LARGE,
+    SearchedFile,
+    UnsearchableError,
+    may_be_text,
+)
 from brain_git.code.pattern_rules import PageRule
 from brain_git.errors import UsageError
 from brain_git.formats.page_rules import FORBID, Rule
@@ -31,7 +37,7 @@ class MatchedLine(NamedTuple):
 
 
 @dataclass
-class Standing:
+class RuleStanding:
     """How one rule stands."""
 
     rule: Rule
@@ -59,15 +65,15 @@ class Standing:
         return self.rule.kind != FORBID and not self.matches
 
 
-def survey(view: View) -> list[tuple[PageRule, Standing]]:
+def survey(view: View) -> list[tuple[PageRule, RuleStanding]]:
     """The rules in force, each with how it stands. This reads all the code that they cover."""
     rules = pattern_rules.in_force(view)
-    standings = [Standing(one.rule, one.anchors) for one in rules]
+    standings = [RuleStanding(one.rule, one.anchors) for one in rules]
     fill(view, standings)
     return list(zip(rules, standings, strict=True))
 
 
-def fill(view: View, standings: Sequence[Standing]) -> None:
+def fill(view: View, standings: Sequence[RuleStanding]) -> None:
     """Search the code for some rules, reading each file once, and note what is found in them."""
     usable = [standing for standing in standings if _is_usable(standing)]
     if not usable:
@@ -96,7 +102,7 @@ def fill(view: View, standings: Sequence[Standing]) -> None:
         standing.problem = _why_no_match(standing)
 
 
-def _is_usable(standing: Standing) -> bool:
+def _is_usable(standing: RuleStanding) -> bool:
     """Whether a rule's pattern can be read. If not, the standing gets the problem."""
     try:
         patterns.parse(standing.rule.pattern)
@@ -105,9 +111,9 @@ def _is_usable(standing: Standing) -> bool:
     return standing.problem is None
 
 
-def _search(path: str, text: str | None, standings: Sequence[Standing]) -> None:
+def _search(path: str, text: str | None, standings: Sequence[RuleStanding]) -> None:
     """Search one file for each rule that holds in it. One that is too large comes with no text."""
-    file = File(path, text or "")
+    file = SearchedFile(path, text or "")
     language = file.language
     for standing in standings:
         anchors = [anchor for anchor in standing.anchors if covers.matches([anchor], path)]
@@ -126,7 +132,7 @@ def _search(path: str, text: str | None, standings: Sequence[Standing]) -> None:
                 standing.unsearched[path] = str(error)
 
 
-def _note_matches(standing: Standing, file: File, anchors: list[str]) -> None:
+def _note_matches(standing: RuleStanding, file: SearchedFile, anchors: list[str]) -> None:
     """Add a file's matches to a standing. A file that lacks the anchors' symbols is not counted."""
     if not file.has_any(anchors):
         return
@@ -137,7 +143,7 @@ def _note_matches(standing: Standing, file: File, anchors: list[str]) -> None:
     standing.searched += 1
 
 
-def _why_no_match(standing: Standing) -> UsageError | None:
+def _why_no_match(standing: RuleStanding) -> UsageError | None:
     """The reason that a rule can match nothing, however the files within its anchors change."""
     if standing.searched:
         return None

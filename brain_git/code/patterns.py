@@ -12,7 +12,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from brain_git.code import covers
-from brain_git.code.pattern_files import File, Span, UnsearchableError, span_of
+from brain_git.code.pattern_files import SearchedFile, Span, UnsearchableError, span_of
 from brain_git.code.pattern_readings import PHP_GLOBAL, WILDCARD, readings
 from brain_git.code.syntax import contains, is_comment, start_of
 from brain_git.errors import UsageError
@@ -32,7 +32,7 @@ AS_TEXT = "to match it as plain text, start it with `text:`"
 
 
 class Match(NamedTuple):
-    file: File
+    file: SearchedFile
     span: Span
     node: "SgNode | None" = None
 
@@ -66,15 +66,15 @@ class Pattern(ABC):
         """Whether it can match in a file of this language, or in one that has no parser."""
 
     @abstractmethod
-    def _search(self, file: File) -> Iterator[Match | None]:
+    def _search(self, file: SearchedFile) -> Iterator[Match | None]:
         """Each match, and None for each other step, so that the caller can watch the time."""
 
-    def find(self, file: File) -> list[Match]:
+    def find(self, file: SearchedFile) -> list[Match]:
         """The matches in a file, in order."""
         matches = [match for match in timed(self._search(file)) if match]
         return sorted(matches, key=lambda match: match.span)
 
-    def find_within(self, file: File, anchors: Sequence[str]) -> list[Match]:
+    def find_within(self, file: SearchedFile, anchors: Sequence[str]) -> list[Match]:
         """The matches within some anchors of this file: all, or those in the anchors' symbols."""
         if not anchors:
             return []
@@ -138,7 +138,7 @@ class _Text(Pattern):
     def reads(self, language: str | None) -> bool:
         return True
 
-    def _search(self, file: File) -> Iterator[Match | None]:
+    def _search(self, file: SearchedFile) -> Iterator[Match | None]:
         for found in self._regex.finditer(file.text):
             start, end = found.span()
             span = Span(file.line_at(start), file.line_at(max(start, end - 1)))
@@ -154,7 +154,7 @@ class _Name(Pattern):
     def reads(self, language: str | None) -> bool:
         return language is not None
 
-    def _search(self, file: File) -> Iterator[Match | None]:
+    def _search(self, file: SearchedFile) -> Iterator[Match | None]:
         if not file.language or self._name not in file.searched_text:
             return
         for node in file.source.mentions(self._name.removeprefix("$")):
@@ -188,7 +188,7 @@ class _Code(Pattern):
         """Whether a text has each word of the pattern. One that does not cannot match."""
         return all(word in text for word in self._words)
 
-    def _search(self, file: File) -> Iterator[Match | None]:
+    def _search(self, file: SearchedFile) -> Iterator[Match | None]:
         if not file.language or not self._has_words(file.text):
             return
         matched = set()

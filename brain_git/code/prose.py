@@ -26,7 +26,7 @@ _MAX_INSTRUCTION_BYTES = 1_000_000
 TOO_LARGE = "it is over 1 MB, so the names in it were not checked"
 
 
-class Text(NamedTuple):
+class ProseFile(NamedTuple):
     path: str
     text: str
     """With LF line ends."""
@@ -50,7 +50,7 @@ def is_instructions(path: str) -> bool:
     return bool(re.search(_INSTRUCTIONS, path))
 
 
-def instructions(code: Names) -> list[Text]:
+def instructions(code: Names) -> list[ProseFile]:
     """Every agent's instruction files, with those that they link to or import with `@`."""
     waiting = list(filter(is_instructions, code.files))
     seen = set()
@@ -63,7 +63,7 @@ def instructions(code: Names) -> list[Text]:
         try:
             [size] = code.snapshot.sizes([(path, code.files[path].oid)])
             if size > _MAX_INSTRUCTION_BYTES:
-                texts.append(Text(path, "", is_page=False, is_too_large=True))
+                texts.append(ProseFile(path, "", is_page=False, is_too_large=True))
                 continue
             text = as_text(code.snapshot.read(path))
         except GitError:  # A partial clone has left it on a remote that is out of reach.
@@ -72,13 +72,13 @@ def instructions(code: Names) -> list[Text]:
             further = [text]
         else:
             further = re.findall(_IMPORT, text)
-            texts.append(Text(path, text, is_page=False))
+            texts.append(ProseFile(path, text, is_page=False))
         for other in further:
             waiting.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), other)))
     return sorted(texts)
 
 
-def pages(view: View) -> Iterator[Text]:
+def pages(view: View) -> Iterator[ProseFile]:
     """The pages and root pages, retired ones too. It needs no catalog."""
     folders = view.layout.folders
     stored = list_tree(view.repo, view.snapshot.tree, folders)
@@ -87,10 +87,10 @@ def pages(view: View) -> Iterator[Text]:
         if entry.mode != SYMLINK and view.layout.role(path) in ("page", "root"):
             files.append((path, entry.oid))
     for (path, _), data in zip(files, view.snapshot.current(files), strict=True):
-        yield Text(path, as_text(data), is_page=True)
+        yield ProseFile(path, as_text(data), is_page=True)
 
 
-def texts(view: View, code: Names) -> list[Text]:
+def texts(view: View, code: Names) -> list[ProseFile]:
     """The instruction files, and then the pages."""
     own = [text for text in instructions(code) if not view.layout.holds(text.path)]
     return [*own, *pages(view)]

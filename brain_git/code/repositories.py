@@ -15,14 +15,14 @@ from brain_git.git.repository import Repository
 _ROOT_DIGITS = 12
 
 
-class Name(NamedTuple):
+class RepositoryName(NamedTuple):
     address: str
     """Like `github.com/acme/api`. For a repository that no forge hosts, the name of its folder."""
     root: str
     """The start of its first commit's id. Empty if that was not known."""
 
     @classmethod
-    def parse(cls, spelled: str) -> "Name":
+    def parse(cls, spelled: str) -> "RepositoryName":
         address, _, root = spelled.lower().partition("@")
         return cls(address, root)
 
@@ -30,17 +30,17 @@ class Name(NamedTuple):
         return f"{self.address}@{self.root}" if self.root else self.address
 
 
-def name_of(repo: Repository) -> Name:
+def name_of(repo: Repository) -> RepositoryName:
     """The name that a new anchor gives a repository."""
     address = _addresses(repo)[0]
     if revisions.is_shallow(repo) or not repo.head().commit:
-        return Name(address, "")
+        return RepositoryName(address, "")
     root = repo.line("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-    return Name(address, root[:_ROOT_DIGITS])
+    return RepositoryName(address, root[:_ROOT_DIGITS])
 
 
 @lru_cache(maxsize=256)
-def is_called(repo: Repository, name: Name) -> bool:
+def is_called(repo: Repository, name: RepositoryName) -> bool:
     """Whether a name means this repository: a clone of it, a work tree or a fork.
 
     Projects that were started from one template share a first commit. Their addresses differ.

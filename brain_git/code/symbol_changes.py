@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from brain_git.code.symbol_names import last_name
-from brain_git.code.symbols import Source, Symbol
+from brain_git.code.symbols import ParsedFile, Symbol
 from brain_git.code.syntax import contains, role_of, start_of
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ _GLOBAL = ("exports", "module.exports", "globalThis", "window", "global", "crate
 _ASSIGNING_DECLARES = ("python", "php", "ruby")
 
 
-def changes(source: Source, symbol: Symbol) -> Iterator["SgNode"]:
+def changes(source: ParsedFile, symbol: Symbol) -> Iterator["SgNode"]:
     """The statements that change a symbol, in the file's order."""
     mentions = source.mentions(last_name(symbol.name))
     for mention in mentions:
@@ -93,7 +93,7 @@ def _reference(mention: "SgNode") -> "SgNode":
     return node
 
 
-def _statement(source: Source, symbol: Symbol, reference: "SgNode") -> "SgNode | None":
+def _statement(source: ParsedFile, symbol: Symbol, reference: "SgNode") -> "SgNode | None":
     """The code that changes what a reference names. None if it is only read there."""
     node = reference
     for outer in reference.ancestors():
@@ -147,7 +147,7 @@ def _runs_at_start(node: "SgNode") -> bool:
     return name is not None and name.text() == "init"
 
 
-def _is_written(source: Source, outer: "SgNode", node: "SgNode") -> bool:
+def _is_written(source: ParsedFile, outer: "SgNode", node: "SgNode") -> bool:
     """Whether `outer` gives its child `node` another value, or takes it away."""
     kind = outer.kind()
     if _STEP.fullmatch(kind):
@@ -202,7 +202,9 @@ def _is_statement(node: "SgNode") -> bool:
     return bool(_STATEMENTS.fullmatch(parent.kind()))
 
 
-def _means(source: Source, symbol: Symbol, reference: "SgNode", mentions: list["SgNode"]) -> bool:
+def _means(
+    source: ParsedFile, symbol: Symbol, reference: "SgNode", mentions: list["SgNode"]
+) -> bool:
     """Whether a reference may be to this symbol, and not to another of its name."""
     owner, _, name = symbol.name.rpartition(".")
     qualifier = reference.text().removesuffix(name).rstrip("$@.:->? \n")
@@ -222,7 +224,7 @@ def _means(source: Source, symbol: Symbol, reference: "SgNode", mentions: list["
     return source.language not in ("python", "javascript", "typescript", "tsx")
 
 
-def _is_imported(source: Source, name: str) -> bool:
+def _is_imported(source: ParsedFile, name: str) -> bool:
     """Whether a name comes from another file, as `sys` does in `sys.stderr`."""
     for mention in source.mentions(name):
         if any("import" in outer.kind() for outer in mention.ancestors()):
@@ -230,7 +232,7 @@ def _is_imported(source: Source, name: str) -> bool:
     return False
 
 
-def _is_local(source: Source, symbol: Symbol, use: "SgNode", mentions: list["SgNode"]) -> bool:
+def _is_local(source: ParsedFile, symbol: Symbol, use: "SgNode", mentions: list["SgNode"]) -> bool:
     """Whether a parameter or a local variable hides the symbol at this use of its name."""
     function = function_around(use)
     if not function or contains(function, symbol.node):
@@ -262,7 +264,7 @@ def _is_declared_global(mention: "SgNode") -> bool:
     return bool(kinds & {"global_statement", "nonlocal_statement", "global_declaration"})
 
 
-def _declares(source: Source, mention: "SgNode") -> bool:
+def _declares(source: ParsedFile, mention: "SgNode") -> bool:
     """Whether a mention of a name declares a variable or a parameter."""
     node = mention
     parent = node.parent()

@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
-from brain_git.code.symbols import Source, Symbol
+from brain_git.code.symbols import ParsedFile, Symbol
 
 _NO_CODE = re.compile(r"""//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""")
 
 
-def lines_cut_off(source: Source, symbol: Symbol) -> list[range]:
+def lines_cut_off(source: ParsedFile, symbol: Symbol) -> list[range]:
     """In a file with errors, the lines around a symbol that its brackets or indents give it."""
     if not source.errors:
         return []
@@ -17,7 +17,7 @@ def lines_cut_off(source: Source, symbol: Symbol) -> list[range]:
     return [span for span in (above, below) if span]
 
 
-def _likely_start(source: Source, symbol: Symbol) -> int:
+def _likely_start(source: ParsedFile, symbol: Symbol) -> int:
     """The line, from 0, at which a symbol starts if the unparsed lines just above it are its."""
     code = _bare_lines(source)
     error_lines = {error.range().end.line for error in source.errors}
@@ -27,7 +27,7 @@ def _likely_start(source: Source, symbol: Symbol) -> int:
     return start
 
 
-def _likely_end(source: Source, symbol: Symbol) -> int:
+def _likely_end(source: ParsedFile, symbol: Symbol) -> int:
     """The line, from 1, at which a symbol ends to judge by brackets and indents alone."""
     code = _bare_lines(source)
     first = symbol.node.range().start.line
@@ -51,7 +51,7 @@ def _likely_end(source: Source, symbol: Symbol) -> int:
 
 
 @lru_cache(maxsize=8)
-def _bare_lines(source: Source) -> list[str]:
+def _bare_lines(source: ParsedFile) -> list[str]:
     """The file's lines without comments and the content of strings, where brackets mean nothing."""
 
     def blank(found: re.Match[str]) -> str:

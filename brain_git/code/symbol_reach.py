@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from brain_git.code.symbol_changes import changes, function_around
 from brain_git.code.symbol_cutoff import lines_cut_off
 from brain_git.code.symbol_names import last_name
-from brain_git.code.symbols import Source, Symbol
+from brain_git.code.symbols import ParsedFile, Symbol
 from brain_git.code.syntax import contains, is_comment, last_line, role_of, start_of
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ _HAS_BODY = re.compile(r"(for|while|if|else|do|with|labeled|control_structure)_\
 _SEQUENCE = re.compile(r"statement_block|statements|statement_list|block|switch_case")
 
 
-class Part(NamedTuple):
+class ReachedCode(NamedTuple):
     """Some code that bears on a symbol."""
 
     nodes: tuple["SgNode", ...]
@@ -60,22 +60,22 @@ class Part(NamedTuple):
     """What matters about it that its tokens do not say."""
 
 
-class Reach(NamedTuple):
+class SymbolReach(NamedTuple):
     """What bears on a symbol from outside its definitions."""
 
-    parts: list[Part]
+    parts: list[ReachedCode]
     """Their order matters."""
-    in_functions: list[Part]
+    in_functions: list[ReachedCode]
     """Changes that functions make. Moving a function changes nothing, so they have no order."""
     cut_off: list[range]
     """The lines, counted from 0, that may belong to the symbol though the parser left them out."""
 
 
-def reach(source: Source, name: str) -> Reach:
+def reach(source: ParsedFile, name: str) -> SymbolReach:
     """All the code outside a name's definitions that bears on what it means."""
     source = source.reading_of(name)
-    parts: list[Part] = []
-    in_functions: list[Part] = []
+    parts: list[ReachedCode] = []
+    in_functions: list[ReachedCode] = []
     cut_off: list[range] = []
     definitions = source.named(name)
     for symbol in definitions:
@@ -86,16 +86,16 @@ def reach(source: Source, name: str) -> Reach:
         parts += _unspoken(source, symbol)
         cut_off += lines_cut_off(source, symbol)
     for statement in _outside_changes(source, definitions):
-        change = [*_conditions(statement), Part((statement, *_trailing(statement)))]
+        change = [*_conditions(statement), ReachedCode((statement, *_trailing(statement)))]
         if function_around(statement):
             in_functions += change
         else:
             earlier = [one for one in definitions if start_of(one.node) < start_of(statement)]
-            parts += [*change, Part((), f"after {len(earlier)}")]
-    return Reach(parts, in_functions, cut_off)
+            parts += [*change, ReachedCode((), f"after {len(earlier)}")]
+    return SymbolReach(parts, in_functions, cut_off)
 
 
-def _outside_changes(source: Source, definitions: list[Symbol]) -> Iterator["SgNode"]:
+def _outside_changes(source: ParsedFile, definitions: list[Symbol]) -> Iterator["SgNode"]:
     """The statements that change these symbols, and are not within any of them."""
     last_by_name = {symbol.name: symbol for symbol in definitions}
     for symbol in last_by_name.values():
@@ -104,7 +104,7 @@ def _outside_changes(source: Source, definitions: list[Symbol]) -> Iterator["SgN
                 yield statement
 
 
-def lines(source: Source, name: str) -> list[int]:
+def lines(source: ParsedFile, name: str) -> list[int]:
     """The numbers, from 0, of all the lines that are watched for a name."""
     around = reach(source, name)
     numbers: set[int] = set()
@@ -117,7 +117,7 @@ def lines(source: Source, name: str) -> list[int]:
     return sorted(numbers)
 
 
-def parse_error(source: Source, name: str) -> int | None:
+def parse_error(source: ParsedFile, name: str) -> int | None:
     """The line, from 1, at which the parser lost its way in a symbol."""
     source = source.reading_of(name)
     for symbol in source.named(name):
@@ -138,21 +138,21 @@ def _descendants(node: "SgNode") -> Iterator["SgNode"]:
         waiting += reversed(node.named_children())
 
 
-def _conditions(node: "SgNode") -> Iterator[Part]:
+def _conditions(node: "SgNode") -> Iterator[ReachedCode]:
     """The heads of the branches and loops around some code, up to its function."""
     function = function_around(node)
     for outer in node.ancestors():
         if outer == function:
             return
         if outer.kind().endswith("_modifier"):
-            yield Part((outer,))
+            yield ReachedCode((outer,))
         elif outer.kind().startswith("preproc_") and _CONTROL.fullmatch(outer.kind()):
             condition = outer.field("condition") or outer.field("name")
-            yield Part((condition,) if condition else (), outer.children()[0].text())
+            yield ReachedCode((condition,) if condition else (), outer.children()[0].text())
         elif _CONTROL.fullmatch(outer.kind()):
-            yield Part(tuple(_head(outer, node)))
+            yield ReachedCode(tuple(_head(outer, node)))
         if outer.kind() in ("except_clause", "catch_clause") and not function:
-            yield Part(tuple(outer.prev_all()))  # What is tried decides whether this runs.
+            yield ReachedCode(tuple(outer.prev_all()))  # What is tried decides whether this runs.
 
 
 def _head(control: "SgNode", inside: "SgNode") -> Iterator["SgNode"]:
@@ -172,7 +172,7 @@ def _trailing(node: "SgNode") -> Iterator["SgNode"]:
             return
 
 
-def _directives(source: Source, symbol: Symbol) -> Iterator[Part]:
+def _directives(source: ParsedFile, symbol: Symbol) -> Iterator[ReachedCode]:
     """The comments and pragmas that a compiler, a bundler or a framework obeys."""
     for part in _file_directives(source):
         if start_of(part.nodes[0]) < start_of(symbol.node):
@@ -181,12 +181,12 @@ def _directives(source: Source, symbol: Symbol) -> Iterator[Part]:
         text = comment.text()
         annotation = _PHP_ANNOTATION.search(text)
         if annotation and source.language == "php":
-            yield Part((comment,), re.sub(r"\n\s*\*|\s", "", text[annotation.start() :]))
+            yield ReachedCode((comment,), re.sub(r"\n\s*\*|\s", "", text[annotation.start() :]))
         elif _DIRECTIVE.search(text):
-            yield Part((comment,), " ".join(text.split()))
+            yield ReachedCode((comment,), " ".join(text.split()))
 
 
-def _comments_of(source: Source, symbol: Symbol) -> list["SgNode"]:
+def _comments_of(source: ParsedFile, symbol: Symbol) -> list["SgNode"]:
     """The comments within a definition, just above it, and at the end of its last line."""
     is_go = source.language == "go"
     comments = list(filter(is_comment, _descendants(symbol.node)))
@@ -213,7 +213,7 @@ def _comments_before(node: "SgNode") -> Iterator["SgNode"]:
 
 
 @lru_cache(maxsize=8)
-def _file_directives(source: Source) -> list[Part]:
+def _file_directives(source: ParsedFile) -> list[ReachedCode]:
     """The directives that hold for all the code after them."""
     found = []
     waiting = list(reversed(source.root.named_children()))
@@ -221,20 +221,20 @@ def _file_directives(source: Source) -> list[Part]:
         node = waiting.pop()
         if is_comment(node):
             if _FILE_COMMENT.search(node.text()):
-                found.append(Part((node,), " ".join(node.text().split())))
+                found.append(ReachedCode((node,), " ".join(node.text().split())))
         elif _FILE_STATEMENT.match(node.text()):
-            found.append(Part((node,)))
+            found.append(ReachedCode((node,)))
         elif source.language in _PREPROCESSED and role_of(node.kind()) != "function":
             waiting += reversed(node.named_children())
     return found
 
 
-def _modifiers(source: Source, symbol: Symbol) -> Iterator[Part]:
+def _modifiers(source: ParsedFile, symbol: Symbol) -> Iterator[ReachedCode]:
     """What modifies a definition from outside its own node."""
     node = symbol.node
     trailing = [one for one in _trailing(node) if one not in symbol.nodes]
     if trailing:
-        yield Part(tuple(trailing))
+        yield ReachedCode(tuple(trailing))
     if source.language == "ruby":
         yield from _ruby_modifiers(node, last_name(symbol.name))
     elif source.language == "rust":
@@ -248,82 +248,82 @@ def _modifiers(source: Source, symbol: Symbol) -> Iterator[Part]:
     is_enum_member = node.kind() in ("enum_variant", "property_identifier")
     if is_enum_member and node.text().isidentifier():
         # It is given no value, so it is numbered by the members before it.
-        yield Part(tuple(one for one in node.prev_all() if one.is_named()))
+        yield ReachedCode(tuple(one for one in node.prev_all() if one.is_named()))
 
 
-def _kotlin_annotation(node: "SgNode") -> Iterator[Part]:
+def _kotlin_annotation(node: "SgNode") -> Iterator[ReachedCode]:
     """An annotation that Kotlin's grammar has parsed apart from the definition below it."""
     before = node.prev()
     if before and before.text().startswith("@") and not role_of(before.kind()):
-        yield Part((before,))
+        yield ReachedCode((before,))
 
 
-def _later_star_imports(source: Source, symbol: Symbol) -> Iterator[Part]:
+def _later_star_imports(source: ParsedFile, symbol: Symbol) -> Iterator[ReachedCode]:
     """Each `from x import *` below a module's variable, which may replace it."""
     if not symbol.is_value or "." in symbol.name:
         return
     for star in source.root.find_all(kind="wildcard_import"):
         if start_of(star) > start_of(symbol.node):
-            yield Part(tuple(star.ancestors()[:1]))
+            yield ReachedCode(tuple(star.ancestors()[:1]))
 
 
-def _outer_attributes(node: "SgNode") -> Iterator[Part]:
+def _outer_attributes(node: "SgNode") -> Iterator[ReachedCode]:
     """The heads and attributes of the `impl` and the modules around a Rust item."""
     for outer in node.ancestors():
         if outer.kind() not in ("impl_item", "mod_item", "foreign_mod_item"):
             continue
         trait = outer.field("trait")
         if trait:
-            yield Part((trait,))
+            yield ReachedCode((trait,))
         for child in outer.children():
             if child.kind() in ("type_parameters", "where_clause"):
-                yield Part((child,))
+                yield ReachedCode((child,))
         for before in outer.prev_all():
             if before.kind() == "attribute_item":
-                yield Part((before,))
+                yield ReachedCode((before,))
             elif not is_comment(before):
                 break
 
 
-def _ruby_modifiers(node: "SgNode", name: str) -> Iterator[Part]:
+def _ruby_modifiers(node: "SgNode", name: str) -> Iterator[ReachedCode]:
     """The `private`, `sig`, `alias_method` and the like that apply to a Ruby definition."""
     parent = node.parent()
     if parent and parent.kind() == "argument_list":  # `private def f`
-        yield Part(tuple(parent.ancestors()[:1]))
+        yield ReachedCode(tuple(parent.ancestors()[:1]))
     before = node.prev()
     if before and re.match(r"sig\s*(\{|do\b)", before.text()):
-        yield Part((before,))
+        yield ReachedCode((before,))
     sections = [one for one in node.prev_all() if one.text() in _RUBY_VISIBILITY]
     if sections and role_of(node.kind()) == "function":
-        yield Part((sections[0],))
+        yield ReachedCode((sections[0],))
     for after in node.next_all():
         method = after.field("method")
         if after.kind() != "call" or not method or not _RUBY_MODIFIER.fullmatch(method.text()):
             continue
         if re.search(rf"[:'\"]{re.escape(name)}(?!\w)", after.text()):
-            yield Part((after,))
+            yield ReachedCode((after,))
 
 
-def _c_modifiers(source: Source, node: "SgNode", name: str) -> Iterator[Part]:
+def _c_modifiers(source: ParsedFile, node: "SgNode", name: str) -> Iterator[ReachedCode]:
     """The `private:`, `extern "C"`, `#undef` and prototypes that apply to a C or C++ definition."""
     sections = [one for one in node.prev_all() if one.kind() == "access_specifier"]
     if sections:
-        yield Part((sections[0],))
+        yield ReachedCode((sections[0],))
     for outer in node.ancestors():
         if outer.kind() == "linkage_specification":
-            yield Part(tuple(outer.children()[:2]))
+            yield ReachedCode(tuple(outer.children()[:2]))
     value = node.field("value")
     if node.kind() == "preproc_def" and value and value.text().lstrip().startswith("("):
-        yield Part((), "takes no arguments")
+        yield ReachedCode((), "takes no arguments")
     for call in source.root.find_all(kind="preproc_call"):
         if re.match(rf"#\s*undef\s+{re.escape(name)}\b", call.text()):
-            yield from [*_conditions(call), Part((call,))]
+            yield from [*_conditions(call), ReachedCode((call,))]
     for prototype in source.prototypes:
         if last_name(prototype.name) == name and _TELLING_PROTOTYPE.search(prototype.node.text()):
-            yield Part((prototype.node,))
+            yield ReachedCode((prototype.node,))
 
 
-def _unspoken(source: Source, symbol: Symbol) -> Iterator[Part]:
+def _unspoken(source: ParsedFile, symbol: Symbol) -> Iterator[ReachedCode]:
     """The places where a semicolon matters, in a language whose tokens leave them out."""
     if source.language not in OPTIONAL_SEMICOLONS:
         return
@@ -332,10 +332,10 @@ def _unspoken(source: Source, symbol: Symbol) -> Iterator[Part]:
             code = [child for child in node.children() if not is_comment(child)]
             places = [str(n) for n, child in enumerate(code) if child.text() == ";"]
             if places:
-                yield Part((node,), f"empty at {' '.join(places)}")
+                yield ReachedCode((node,), f"empty at {' '.join(places)}")
         elif _SEQUENCE.fullmatch(node.kind()):
             code = [one for one in node.named_children() if not is_comment(one)]
             for statement in code[1:]:
                 # Without the end of the statement before it, this one would continue that.
                 if statement.text().startswith(tuple("([{`+-*/&<")):
-                    yield Part((statement,), "starts a statement")
+                    yield ReachedCode((statement,), "starts a statement")

@@ -79,7 +79,7 @@ class Symbol:
         return last_line(self.nodes[-1])
 
 
-class Source:
+class ParsedFile:
     """A parsed file. Of one with syntax errors, it has what the parser could make out."""
 
     def __init__(self, text: str, language: str, *, is_reread: bool = False) -> None:
@@ -127,7 +127,7 @@ class Source:
         """Every definition of a name, so overloads too. The outer names may be left out."""
         return self.reading_of(name)._named(name)
 
-    def reading_of(self, name: str) -> "Source":
+    def reading_of(self, name: str) -> "ParsedFile":
         """This parse of the file, or a second one that sees past macros if only that has a name.
 
         Pages store digests of what a name means, so a name that is found here must stay as it is.
@@ -138,12 +138,12 @@ class Source:
         return other if other._named(name) else self
 
     @cached_property
-    def _reread(self) -> "Source | None":
+    def _reread(self) -> "ParsedFile | None":
         """The file without the macros that hide definitions, and with the actions of stores."""
         text = rereading.without_macros(self.text, self.language, self.root)
         may_have_actions = self.language in ("javascript", "typescript", "tsx")
         if text != self.text or (may_have_actions and not self._is_reread):
-            return Source(text, self.language, is_reread=True)
+            return ParsedFile(text, self.language, is_reread=True)
         return None
 
     def _named(self, name: str) -> list[Symbol]:
@@ -183,7 +183,7 @@ class Source:
 
 
 @lru_cache(maxsize=8)
-def parse(path: str, data: bytes) -> Source | None:
+def parse(path: str, data: bytes) -> ParsedFile | None:
     """Parse a source file. None if its language has no parser here, or it is too large."""
     language = language_of(path, data)
     is_component = path.lower().endswith(".vue")
@@ -194,7 +194,7 @@ def parse(path: str, data: bytes) -> Source | None:
         text, language = rereading.scripts(text)
     if _is_too_complex(text):
         return None
-    return Source(text, language)
+    return ParsedFile(text, language)
 
 
 def names(path: str, data: bytes) -> set[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from brain_git.code.symbols import Source
+from brain_git.code.symbols import ParsedFile
 from brain_git.code.syntax import is_comment, start_of
 from brain_git.code.token_commas import without_commas
 from brain_git.code.token_stream import (
@@ -31,7 +31,7 @@ _TOKEN = r"""(?P<space>(?:\s|\\\n{comment})+) | "(?:\\.|[^"\\\n])*"
     {steps} | && | \|\| | \*\* | << | >> | => | -> | :: | [=!]== | [-+*/%&|^<>=!:]= | ."""
 
 
-def bare_texts(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
+def bare_texts(source: ParsedFile, nodes: Iterable["SgNode"]) -> list[str]:
     """The tokens of some nodes as they are written, without comments and docstrings."""
     texts: list[str] = []
     for node in nodes:
@@ -45,7 +45,7 @@ def bare_texts(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
     return texts
 
 
-def scan(source: Source, node: "SgNode") -> Iterator[Token]:
+def scan(source: ParsedFile, node: "SgNode") -> Iterator[Token]:
     """The tokens of a node without its comments, each knowing whether it starts a line."""
     pattern = token_pattern(source.language)
     span = node.range()
@@ -102,7 +102,7 @@ def _number(text: str) -> str:
     return text.lower().replace("e+", "e")
 
 
-def _literal(source: Source, node: "SgNode") -> str:
+def _literal(source: ParsedFile, node: "SgNode") -> str:
     """A string as its prefix, a double quote and its content, where the kind of quote is free."""
     language = source.language
     text = _with_plain_holes(source, node)
@@ -125,7 +125,7 @@ def _literal(source: Source, node: "SgNode") -> str:
     return text
 
 
-def _with_plain_holes(source: Source, node: "SgNode") -> str:
+def _with_plain_holes(source: ParsedFile, node: "SgNode") -> str:
     """A string's text, with the code that it embeds as tokens."""
     end = node.range().end.index
     position = start_of(node)

@@ -72,7 +72,7 @@ def _code_lines(path: str, text: bytes) -> list[bytes]:
     return list(filter(None, essences(path, text)))
 
 
-class Edit(NamedTuple):
+class LineChanges(NamedTuple):
     """What a change does to one file, as the runs of lines of which there are more, or fewer."""
 
     old_path: str | None
@@ -88,7 +88,7 @@ class Edit(NamedTuple):
     """The essences of the lines with code, in the old text and in the new."""
 
     @classmethod
-    def between(cls, old_path: str | None, path: str, old: bytes, new: bytes) -> "Edit":
+    def between(cls, old_path: str | None, path: str, old: bytes, new: bytes) -> "LineChanges":
         """Compare two texts of a file."""
         before = _code_lines(path, old)
         after = _code_lines(path, new)
@@ -102,13 +102,13 @@ class Edit(NamedTuple):
         return cls(old_path, path, gained, lost, whole, len(changed), before, after)
 
     @classmethod
-    def of(cls, file: FileDiff) -> "Edit":
+    def of(cls, file: FileDiff) -> "LineChanges":
         """Compare the two sides of a commit's hunks."""
         old = b"".join(_side(hunk, b"< ") for hunk in file.hunks)
         new = b"".join(_side(hunk, b"> ") for hunk in file.hunks)
         return cls.between(file.old_path, file.path, old, new)
 
-    def reversed(self) -> "Edit":
+    def reversed(self) -> "LineChanges":
         """The edit that would take this one back."""
         return self._replace(
             gained=self.lost, lost=self.gained, before=self.after, after=self.before
@@ -224,14 +224,14 @@ class Overlap(NamedTuple):
         return self.returned | self.gone
 
 
-def rough_count(patch: Patch, edit: Edit) -> int:
+def rough_count(patch: Patch, edit: LineChanges) -> int:
     """Count the lines of a patch that an edit takes back; of a large one, only exact lines."""
     if patch.size <= _LONGEST_RUN:
         return taken_back(patch, edit).size
     return len(patch.removed & edit.gained) + len(patch.added & edit.lost)
 
 
-def taken_back(patch: Patch, edit: Edit) -> Overlap:
+def taken_back(patch: Patch, edit: LineChanges) -> Overlap:
     """Find the lines that the patch removed and the edit adds, and the other way round."""
     returned, returns_in_place = _found(patch.file, b"<", patch.removed, edit)
     gone, goes_in_place = _found(patch.file, b">", patch.added, edit.reversed())
@@ -243,7 +243,7 @@ def taken_back(patch: Patch, edit: Edit) -> Overlap:
     return Overlap(returned, gone, returns_in_place or goes_in_place, moved_back)
 
 
-def _moved_back(patch: Patch, edit: Edit) -> set[bytes]:
+def _moved_back(patch: Patch, edit: LineChanges) -> set[bytes]:
     """Find the lines that a patch moved and an edit puts back between their old neighbours."""
     path = patch.file.path
     hunks = [line for hunk in patch.file.hunks for line in hunk]
@@ -275,7 +275,9 @@ def _replacements(file: FileDiff) -> Iterator[tuple[list[bytes], list[bytes]]]:
                 yield old, new
 
 
-def _found(file: FileDiff, mark: bytes, wanted: set[bytes], edit: Edit) -> tuple[set[bytes], bool]:
+def _found(
+    file: FileDiff, mark: bytes, wanted: set[bytes], edit: LineChanges
+) -> tuple[set[bytes], bool]:
     """The wanted lines of one side of a diff that an edit adds, however it breaks them.
 
     The flag says whether any of them comes beside the same neighbour as in the diff.

@@ -1,7 +1,7 @@
 """Which earlier commits a change undoes, judged by content and never by what a message claims.
 
-    History.undoings(edits)    What does this change take back or bring back?
-    History.undoer_of(id)      Which later commit took this one back?
+    Ancestry.undoings(edits)    What does this change take back or bring back?
+    Ancestry.undoer_of(id)      Which later commit took this one back?
 
 Candidates come from the log of the changed files and, in a long history, from the index. Each is
 then read whole. A commit is undone by a change that holds most of its diff backwards, and
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from brain_git.code import undo_lines
 from brain_git.code.undo_index import IndexedLine, UndoIndex
-from brain_git.code.undo_lines import Edit, Overlap, Patch
+from brain_git.code.undo_lines import LineChanges, Overlap, Patch
 from brain_git.errors import GitError
 from brain_git.formats import revert_message
 from brain_git.git import diffs, log, patches, revisions
@@ -81,7 +81,7 @@ class _Match(NamedTuple):
                 return True
         return False
 
-    def is_evidence(self, edits: Sequence[Edit]) -> bool:
+    def is_evidence(self, edits: Sequence[LineChanges]) -> bool:
         """Whether the match shows an undoing and not a rewrite.
 
         It does if old code returns, or if the source code that goes is most of the change.
@@ -93,7 +93,7 @@ class _Match(NamedTuple):
         return _is_most_of_change(self.overlaps, edits)
 
 
-class History:
+class Ancestry:
     """The commits that lead to `base`, searched for about so many seconds."""
 
     def __init__(self, repo: Repository, base: str, seconds: float) -> None:
@@ -110,7 +110,7 @@ class History:
         self.lacks_files = False
         """Whether git could not read an old version of a file, as in a partial clone."""
 
-    def undoings(self, edits: Sequence[Edit]) -> list[Undoing]:
+    def undoings(self, edits: Sequence[LineChanges]) -> list[Undoing]:
         """The commits that these edits undo wholly and then those undone in part, the latest first.
 
         No two are for the same lines.
@@ -136,7 +136,7 @@ class History:
         found += self._partial_undoings([id for id in ids if id not in undone], edits)
         return _distinct(found)
 
-    def _partial_undoings(self, ids: list[str], edits: Sequence[Edit]) -> list[Undoing]:
+    def _partial_undoings(self, ids: list[str], edits: Sequence[LineChanges]) -> list[Undoing]:
         """Those of the commits that the edits take back in some source files, the latest first."""
         overlaps = {id: _undone_parts(self._diffs[id], edits) for id in ids}
         commits = self._in_history([id for id in ids if overlaps[id]])
@@ -162,7 +162,7 @@ class History:
         """The id of a later commit that took this one back, if one is found in time."""
         if not self._read([id]):
             return None
-        shares = self._indexed([Edit.of(file) for file in self._diffs[id].files])
+        shares = self._indexed([LineChanges.of(file) for file in self._diffs[id].files])
         return self._undoer_of(id, self._read(_likeliest(shares)))
 
     def _undoer_of(self, id: str, likely: Sequence[str]) -> str | None:
@@ -175,7 +175,7 @@ class History:
         if not paths:
             return None
         for commit in self._log([self._base, f"^{id}"], paths):
-            edits = [Edit.of(file) for file in commit.files]
+            edits = [LineChanges.of(file) for file in commit.files]
             if _rough_share(core, edits) >= _SHARE / 2 and self._takes_back(commit.id, id, core):
                 return commit.id
         return None
@@ -185,7 +185,7 @@ class History:
         if later == earlier or not self._read([later]):
             return False
         files = [file for file in self._diffs[later].files if undo_lines.kind(file.path) != "other"]
-        edits = list(map(Edit.of, files))
+        edits = list(map(LineChanges.of, files))
         match = self._compare(earlier, core, edits, f"{later}^")
         if not match.holds:
             return False
@@ -199,7 +199,7 @@ class History:
             self._ancestry[id, tip] = patches.holds(self._repo, tip, id)
         return self._ancestry[id, tip]
 
-    def _candidates(self, edits: Sequence[Edit]) -> list[str]:
+    def _candidates(self, edits: Sequence[LineChanges]) -> list[str]:
         """The commits whose lines these edits seem to repeat or to undo, the likeliest first."""
         shares = self._indexed(edits)
         latest = patches.graph(self._repo, self._base, SHORT_HISTORY + 1)
@@ -214,7 +214,7 @@ class History:
             self.wants_index = was_slow and len(latest) > SHORT_HISTORY
         return _likeliest(shares)
 
-    def _indexed(self, edits: Sequence[Edit]) -> dict[str, float]:
+    def _indexed(self, edits: Sequence[LineChanges]) -> dict[str, float]:
         """For each commit in the index, the share of its longest lines that the edits have."""
         gained = set().union(*(edit.gained for edit in edits))
         lost = set().union(*(edit.lost for edit in edits))
@@ -239,7 +239,7 @@ class History:
             shares[id] = max(shares.get(id, 0), _LIKELY)
         return shares
 
-    def _logged(self, unread: list[str], edits: Sequence[Edit]) -> dict[str, float]:
+    def _logged(self, unread: list[str], edits: Sequence[LineChanges]) -> dict[str, float]:
         """For each commit to the changed files, the share of its lines there that the edits have.
 
         Files are followed to their former names.
@@ -293,16 +293,18 @@ class History:
                 self._diffs[commit.id] = commit
         return [id for id in ids if id in self._diffs]
 
-    def _matches(self, ids: list[str], edits: Sequence[Edit]) -> dict[str, _Match]:
+    def _matches(self, ids: list[str], edits: Sequence[LineChanges]) -> dict[str, _Match]:
         """Those of the commits that the edits take back."""
         matches = {id: self._match(id, edits) for id in ids}
         return {id: match for id, match in matches.items() if match.holds}
 
-    def _match(self, id: str, edits: Sequence[Edit]) -> _Match:
+    def _match(self, id: str, edits: Sequence[LineChanges]) -> _Match:
         """Compare a commit that was read with edits that start from the base."""
         return self._compare(id, undo_lines.core(self._diffs[id].files), edits, self._base)
 
-    def _compare(self, id: str, core: list[Patch], edits: Sequence[Edit], base: str) -> _Match:
+    def _compare(
+        self, id: str, core: list[Patch], edits: Sequence[LineChanges], base: str
+    ) -> _Match:
         """Compare a commit, file by file, with edits that start from the commit `base`."""
         wanted = sum(patch.size for patch in core)
         overlaps = {}
@@ -320,7 +322,7 @@ class History:
         return _Match({path: found for path, found in overlaps.items() if found.size}, wanted)
 
 
-def _undone_parts(commit: CommitDiff, edits: Sequence[Edit]) -> dict[str, Overlap]:
+def _undone_parts(commit: CommitDiff, edits: Sequence[LineChanges]) -> dict[str, Overlap]:
     """The source files in which the edits take back a commit and do little else.
 
     Empty unless some old code returns, or these files are most of the change.
@@ -337,14 +339,16 @@ def _undone_parts(commit: CommitDiff, edits: Sequence[Edit]) -> dict[str, Overla
     return {}
 
 
-def _is_most_of_change(overlaps: dict[str, Overlap], edits: Sequence[Edit]) -> bool:
+def _is_most_of_change(overlaps: dict[str, Overlap], edits: Sequence[LineChanges]) -> bool:
     """Whether the lines that are taken back are most of what the edits do to source code."""
     source = [edit for edit in edits if undo_lines.kind(edit.path) == "source"]
     size = sum(overlap.size for overlap in overlaps.values())
     return size >= _MOST_OF_CHANGE * sum(edit.size for edit in source)
 
 
-def _comparable_parts(core: list[Patch], edits: Sequence[Edit]) -> Iterator[tuple[Patch, Edit]]:
+def _comparable_parts(
+    core: list[Patch], edits: Sequence[LineChanges]
+) -> Iterator[tuple[Patch, LineChanges]]:
     """Each part of a commit with the edit of its file, unless that edit is far larger.
 
     Files that are deleted or emptied are left out: nobody does that by saving a stale copy.
@@ -356,14 +360,14 @@ def _comparable_parts(core: list[Patch], edits: Sequence[Edit]) -> Iterator[tupl
             yield part, edit
 
 
-def _has_likely_part(core: list[Patch], edits: Sequence[Edit]) -> bool:
+def _has_likely_part(core: list[Patch], edits: Sequence[LineChanges]) -> bool:
     """Whether the edits seem to take back one part of a commit."""
     pairs = _comparable_parts(core, edits)
     return any(_rough_share([part], [edit]) >= _LIKELY for part, edit in pairs)
 
 
 def _with_likely_part(
-    hits: list[tuple[bytes, bool, IndexedLine]], edits: Sequence[Edit]
+    hits: list[tuple[bytes, bool, IndexedLine]], edits: Sequence[LineChanges]
 ) -> list[str]:
     """The indexed commits of which the edits seem to take back one part."""
     by_name = _by_old_name(edits)
@@ -377,7 +381,7 @@ def _with_likely_part(
     return [id for (id, _, among), count in counts.items() if count >= _LIKELY * among]
 
 
-def _by_old_name(edits: Sequence[Edit]) -> dict[str, Edit]:
+def _by_old_name(edits: Sequence[LineChanges]) -> dict[str, LineChanges]:
     """The edits by the path that each file had before, or that a new one gets."""
     return {edit.old_path or edit.path: edit for edit in edits}
 
@@ -402,12 +406,12 @@ def _likeliest(shares: dict[str, float]) -> list[str]:
     return sorted(likely, key=shares.__getitem__, reverse=True)[:_CANDIDATES]
 
 
-def _names(edits: Sequence[Edit]) -> set[str]:
+def _names(edits: Sequence[LineChanges]) -> set[str]:
     """The old and new paths of the edits."""
     return {edit.old_path or edit.path for edit in edits} | {edit.path for edit in edits}
 
 
-def _rough_share(core: list[Patch], edits: Sequence[Edit]) -> float:
+def _rough_share(core: list[Patch], edits: Sequence[LineChanges]) -> float:
     """The share of a commit's lines that the edits take back, in whichever file."""
     found = 0
     for patch in core:

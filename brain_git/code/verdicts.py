@@ -20,7 +20,7 @@ from brain_git.code.confirmations import (
 )
 from brain_git.formats import dates, timeline
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.git import log
 from brain_git.store.view import View
 
@@ -248,7 +248,7 @@ def _is_listed(anchor: str, state: State) -> bool:
     return is_glob and len(state) <= MAX_LISTED_FILES
 
 
-def _vouching_entries(page: Page) -> Iterator[Entry]:
+def _vouching_entries(page: Page) -> Iterator[TimelineEntry]:
     """The last entry with a digest. If an undo wrote that, also those whose digest it restored."""
     newest_first = filter(has_digest, reversed(page.entries))
     last = next(newest_first, None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from brain_git.formats import timeline
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 
 FIELDS = ("reverses", "reinstates")
 
@@ -21,7 +21,7 @@ _MARKUP = r"""</?[a-zA-Z][^<>]*+>|\[\^[^\[\]]*+\]|[*_`~\\"'‘’“”«»「�
 _SENTENCE_END = r"(?<=[.!?])[)\]]*\s|(?<=[。！？])"
 
 
-class Event(NamedTuple):
+class ClaimEvent(NamedTuple):
     """A reversal or a reinstatement."""
 
     field: str
@@ -38,12 +38,14 @@ def record(page: Page) -> str:
         for field in FIELDS:
             claim = entry.get(field)
             if claim:
-                event = Event(field, claim, key(claim), entry.get("time"), entry.get("summary"))
+                event = ClaimEvent(
+                    field, claim, key(claim), entry.get("time"), entry.get("summary")
+                )
                 recorded.append(event)
     return json.dumps(recorded) if recorded else ""
 
 
-def _entries_naming_claims(page: Page) -> Iterator[Entry]:
+def _entries_naming_claims(page: Page) -> Iterator[TimelineEntry]:
     """The entries that have `reverses` or `reinstates`. No others are parsed, which saves time."""
     if not page.timeline_marker:
         return
@@ -58,13 +60,13 @@ def _entries_naming_claims(page: Page) -> Iterator[Entry]:
         stretch = text[start:end]
         span = timeline.last_span(stretch, 0)
         if span:
-            yield Entry(stretch[span[0] : span[1]])
+            yield TimelineEntry(stretch[span[0] : span[1]])
         start = end
 
 
-def events(recorded: str) -> list[Event]:
+def events(recorded: str) -> list[ClaimEvent]:
     """Read back what `record` wrote."""
-    return [Event(*fields) for fields in json.loads(recorded or "[]")]
+    return [ClaimEvent(*fields) for fields in json.loads(recorded or "[]")]
 
 
 def overturned(recorded: str) -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from brain_git.formats import yaml_read
 from brain_git.formats.sameness import essence
 from brain_git.formats.text import digest, fold
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 
 _WORDED = ("summary", "source", "reverses", "reinstates")
 _ARTICLES = [sorted(word) for word in ("a", "an", "the")]
@@ -24,17 +24,17 @@ _SHORTEST_STEM = 4
 _MOST_WORDS = 2000
 
 
-def fingerprint(entry: Entry) -> str:
+def fingerprint(entry: TimelineEntry) -> str:
     """A short hash of an entry's wording, by which a later entry can name it."""
     return digest(essence(entry).encode(errors="replace"))[:12]
 
 
-def letters(entry: Entry) -> str:
+def letters(entry: TimelineEntry) -> str:
     """An entry's text without the spaces, emphasis and escapes that a formatter may change."""
     return re.sub(r"[\s*_\\]", "", essence(entry))
 
 
-def recorded(entries: Iterable[Entry]) -> set[str]:
+def recorded(entries: Iterable[TimelineEntry]) -> set[str]:
     """The fingerprints of the wordings that these entries say were corrected."""
     fingerprints: set[str] = set()
     for entry in entries:
@@ -43,7 +43,9 @@ def recorded(entries: Iterable[Entry]) -> set[str]:
     return fingerprints
 
 
-def uncorrected(lost: Iterable[Entry], fresh: Sequence[Entry]) -> list[Entry]:
+def uncorrected(
+    lost: Iterable[TimelineEntry], fresh: Sequence[TimelineEntry]
+) -> list[TimelineEntry]:
     """The lost entries that no recorded correction accounts for.
 
     A correction needs two fresh entries: the new wording, and one that names the old fingerprint.
@@ -61,7 +63,7 @@ def uncorrected(lost: Iterable[Entry], fresh: Sequence[Entry]) -> list[Entry]:
     return missing
 
 
-def is_small(old: Entry, new: Entry) -> bool:
+def is_small(old: TimelineEntry, new: TimelineEntry) -> bool:
     """Whether only spelling, punctuation or an article differs, and no figure or negation."""
     if old.fields.keys() != new.fields.keys() or letters(old) == letters(new):
         return False

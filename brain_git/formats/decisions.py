@@ -101,7 +101,7 @@ _LABELS = {
 _WIDTH = 200
 
 
-class Standing(NamedTuple):
+class PageStanding(NamedTuple):
     """Whether a page still holds."""
 
     status: str
@@ -132,14 +132,14 @@ def is_numbered_record(path: str, page: Page) -> bool:
     return bool(re.search(_NUMBERED, path)) and is_record(path, page)
 
 
-def standing(page: Page, *, is_record: bool, is_belief: bool) -> Standing:
+def standing(page: Page, *, is_record: bool, is_belief: bool) -> PageStanding:
     """Read what a page says of its own status, and of the records that it replaces.
 
     A `rejected` note may be about a job or a paper, so only a belief is retired by that word.
     """
     keys = " ".join(page.header.fields)
     if not is_record and page.status == "active" and "super" not in keys and page.get("status"):
-        return Standing("active")  # Nearly every page ends here, with no pattern compiled.
+        return PageStanding("active")  # Nearly every page ends here, with no pattern compiled.
     text = _with_hashes(notes.visible(page)) if is_record else ""
     statuses = _statuses(page, text, is_record=is_record)
     successor = _successor(page, text)
@@ -161,8 +161,8 @@ def standing(page: Page, *, is_record: bool, is_belief: bool) -> Standing:
     is_accepted = any(re.match(_ACCEPTED, line) for line in statuses)
     is_proposal = re.match(_UNDECIDED, deciding) and not is_accepted
     if is_proposal and not is_retired:
-        return Standing(status)
-    return Standing(status, is_retired, successor, _predecessors(page, text))
+        return PageStanding(status)
+    return PageStanding(status, is_retired, successor, _predecessors(page, text))
 
 
 def _statuses(page: Page, text: str, *, is_record: bool) -> list[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, timeline, yaml_read, yaml_write
 from brain_git.formats.text import clean, decode, in_style_of
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 
 MAX_BYTES = 10_000_000
 
@@ -56,7 +56,9 @@ class Page:
         return cls(decode(data, path))
 
     @classmethod
-    def new(cls, fields: Mapping[str, yaml_write.Value], truth: str, entry: Entry) -> "Page":
+    def new(
+        cls, fields: Mapping[str, yaml_write.Value], truth: str, entry: TimelineEntry
+    ) -> "Page":
         sections = [TRUTH_MARKER, trim(truth), TIMELINE_MARKER, entry.text]
         return cls(frontmatter.render(fields) + "\n" + "\n\n".join(sections) + "\n")
 
@@ -131,13 +133,13 @@ class Page:
         return timeline.last_span(self.text, self.timeline_marker[1])
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        return [Entry(self.text[start:end]) for start, end in self.entry_spans]
+    def entries(self) -> list[TimelineEntry]:
+        return [TimelineEntry(self.text[start:end]) for start, end in self.entry_spans]
 
     @property
-    def last_entry(self) -> Entry | None:
+    def last_entry(self) -> TimelineEntry | None:
         span = self._last_entry_span()
-        return Entry(self.text[span[0] : span[1]]) if span else None
+        return TimelineEntry(self.text[span[0] : span[1]]) if span else None
 
     @property
     def afterword(self) -> str:
@@ -161,7 +163,7 @@ class Page:
         """The page with these header fields set, or removed where they are None."""
         return Page(frontmatter.update(self.text, fields))
 
-    def with_entries(self, entries: Iterable[Entry]) -> "Page":
+    def with_entries(self, entries: Iterable[TimelineEntry]) -> "Page":
         """Append entries. A plain page gains the two sections."""
         added = "".join(f"\n\n{clean(entry.text)}" for entry in entries)
         if not added:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from brain_git.formats import links, page_rules, timeline
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 
 REDACTED = "[REDACTED]"
 
@@ -51,7 +51,7 @@ def _words(text: str, found: list[Link]) -> list[str]:
     return links.rewrite(text, found, lambda _: "").split()
 
 
-def essence(entry: Entry) -> str:
+def essence(entry: TimelineEntry) -> str:
     """An entry without the spacing and quoting that a formatter, or a redaction, may change.
 
     Where a field starts stays, and so does a backslash: YAML reads another entry without them.
@@ -88,11 +88,11 @@ def only_appends(old: Page, new: Page) -> bool:
     return bool(following and not new.text[end : following.start()].strip())
 
 
-def announces_redaction(entry: Entry) -> bool:
+def announces_redaction(entry: TimelineEntry) -> bool:
     return bool(re.search(_SAYS_REDACTED, entry.text))
 
 
-def redacts(candidates: Iterable[Entry], original: Entry) -> bool:
+def redacts(candidates: Iterable[TimelineEntry], original: TimelineEntry) -> bool:
     """Whether one of these is the original, but for stretches that became `[REDACTED]`."""
     text = essence(original)
     return any(
@@ -101,7 +101,9 @@ def redacts(candidates: Iterable[Entry], original: Entry) -> bool:
     )
 
 
-def unredacted(originals: Iterable[Entry], candidates: Iterable[Entry]) -> list[Entry]:
+def unredacted(
+    originals: Iterable[TimelineEntry], candidates: Iterable[TimelineEntry]
+) -> list[TimelineEntry]:
     """The originals of which no candidate is a redacted copy.
 
     Each candidate is filed under its time and its rarest whole word. An original is compared only
@@ -120,7 +122,7 @@ def unredacted(originals: Iterable[Entry], candidates: Iterable[Entry]) -> list[
 
     without_copy = []
     for original in originals:
-        alike: list[Entry] = []
+        alike: list[TimelineEntry] = []
         for word in ("", *_whole_words(original)):
             alike += filed.get((original.get("time"), word), ())
         if not redacts(alike, original):
@@ -128,7 +130,7 @@ def unredacted(originals: Iterable[Entry], candidates: Iterable[Entry]) -> list[
     return without_copy
 
 
-def _whole_words(entry: Entry) -> list[str]:
+def _whole_words(entry: TimelineEntry) -> list[str]:
     """The distinct words of an entry. One that touches `[REDACTED]` may have lost letters."""
     words = re.findall(r"[\w\0]+", essence(entry).replace(REDACTED, "\0"))
     return [word for word in dict.fromkeys(words) if "\0" not in word]

@@ -10,7 +10,7 @@ _SHORTEST_START = 6
 """This much of a value, just before an ellipsis, counts as a part of it."""
 
 
-class Shape(NamedTuple):
+class SecretShape(NamedTuple):
     name: str
     prefix: str
     """Literal text. The pattern is compiled only when this occurs, which keeps writes quick."""
@@ -28,31 +28,31 @@ class Secret(NamedTuple):
 
 _PEM_GAP = r"(?:[\s>]|\\[rn])"
 SHAPES = (
-    Shape(
+    SecretShape(
         "a private key",
         "-----BEGIN ",
         rf"[A-Z0-9 ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_PEM_GAP}*+"
         rf"(?:[A-Za-z-]+: [^\n\\]*+{_PEM_GAP}++)*+[\w+/=]{{40,}}+(?:(?:{_PEM_GAP}++[\w+/=]++)*+"
         rf"{_PEM_GAP}*+-----END [A-Z0-9 ]{{1,40}}-----|(?:{_PEM_GAP}++[\w+/=]{{40,}}+)*+)",
     ),
-    Shape("a private key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{58}"),
-    Shape("an AWS access key", "AKIA", r"[A-Z0-9]{16}"),
-    Shape("an AWS access key", "ASIA", r"(?=[A-Z]{0,15}\d)[A-Z0-9]{16}"),
-    *(Shape("a GitHub token", f"gh{kind}_", r"[A-Za-z0-9]{36,255}") for kind in "pousr"),
-    Shape("a GitHub token", "github_pat_", r"\w{82}"),
-    Shape("a GitLab token", "glpat-", r"(?=[\w-]{0,19}[A-Z\d])[\w-]{20,}(?:\.\w+)*"),
-    Shape("a Slack token", "xox", r"[abprs]-\d{8,}-[A-Za-z0-9-]{16,}"),
-    Shape("a Slack webhook", "hooks.slack.com/services/", r"T\w{8,}/B\w{8,}/[A-Za-z0-9]{24}"),
-    *(Shape("a Stripe key", f"{kind}k_live_", r"[A-Za-z0-9]{24,}") for kind in "sr"),
-    Shape("an Anthropic key", "sk-ant-", r"[a-z]+\d\d-[\w-]{40,}"),
-    Shape("an OpenAI key", "sk-", r"(?:(?:proj|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{48})"),
-    Shape("a Google API key", "AIza", r"[\w-]{35}"),
-    Shape("a Google OAuth secret", "GOCSPX-", r"[\w-]{28}"),
-    Shape("an npm token", "npm_", r"[A-Za-z0-9]{36}"),
-    Shape("a PyPI token", "pypi-AgE", r"[\w-]{50,}"),
-    Shape("a Hugging Face token", "hf_", r"[A-Za-z0-9]{34}"),
-    Shape("a SendGrid key", "SG.", r"[\w-]{22}\.[\w-]{43}"),
-    Shape("a DigitalOcean token", "dop_v1_", r"[a-f0-9]{64}"),
+    SecretShape("a private key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{58}"),
+    SecretShape("an AWS access key", "AKIA", r"[A-Z0-9]{16}"),
+    SecretShape("an AWS access key", "ASIA", r"(?=[A-Z]{0,15}\d)[A-Z0-9]{16}"),
+    *(SecretShape("a GitHub token", f"gh{kind}_", r"[A-Za-z0-9]{36,255}") for kind in "pousr"),
+    SecretShape("a GitHub token", "github_pat_", r"\w{82}"),
+    SecretShape("a GitLab token", "glpat-", r"(?=[\w-]{0,19}[A-Z\d])[\w-]{20,}(?:\.\w+)*"),
+    SecretShape("a Slack token", "xox", r"[abprs]-\d{8,}-[A-Za-z0-9-]{16,}"),
+    SecretShape("a Slack webhook", "hooks.slack.com/services/", r"T\w{8,}/B\w{8,}/[A-Za-z0-9]{24}"),
+    *(SecretShape("a Stripe key", f"{kind}k_live_", r"[A-Za-z0-9]{24,}") for kind in "sr"),
+    SecretShape("an Anthropic key", "sk-ant-", r"[a-z]+\d\d-[\w-]{40,}"),
+    SecretShape("an OpenAI key", "sk-", r"(?:(?:proj|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{48})"),
+    SecretShape("a Google API key", "AIza", r"[\w-]{35}"),
+    SecretShape("a Google OAuth secret", "GOCSPX-", r"[\w-]{28}"),
+    SecretShape("an npm token", "npm_", r"[A-Za-z0-9]{36}"),
+    SecretShape("a PyPI token", "pypi-AgE", r"[\w-]{50,}"),
+    SecretShape("a Hugging Face token", "hf_", r"[A-Za-z0-9]{34}"),
+    SecretShape("a SendGrid key", "SG.", r"[\w-]{22}\.[\w-]{43}"),
+    SecretShape("a DigitalOcean token", "dop_v1_", r"[a-f0-9]{64}"),
 )
 
 _PREFIX = re.compile("|".join(re.escape(shape.prefix) for shape in SHAPES))
@@ -114,7 +114,7 @@ def _shaped(text: str) -> Iterator[Secret]:
         yield from _of_shape(text, shape, rf"{shape.rest}(?![A-Za-z0-9])")
 
 
-def _of_shape(text: str, shape: Shape, rest: str) -> Iterator[Secret]:
+def _of_shape(text: str, shape: SecretShape, rest: str) -> Iterator[Secret]:
     """The words that are a shape's prefix and then the pattern `rest`, but for placeholders."""
     if shape.prefix not in text:
         return

@@ -27,14 +27,14 @@ _PROSE = re.compile(rf"\n[ \t\r]*\n(?=\S)|{MARKER.pattern}", re.I)
 
 
 @dataclass(frozen=True)
-class Entry:
+class TimelineEntry:
     text: str
     """As it stands in the file, without the last line end."""
 
     @classmethod
     def new(
         cls, time: datetime, kind: str, summary: str, **more: yaml_write.Value | None
-    ) -> "Entry":
+    ) -> "TimelineEntry":
         """An entry to append. Empty fields are left out."""
         fields = {"kind": kind, "summary": summary} | {k: v for k, v in more.items() if v}
         lines = [f"  {key}: {yaml_write.inline(value)}" for key, value in fields.items()]
@@ -83,7 +83,7 @@ class Entry:
 
 
 def renaming(old: str, new: str) -> str:
-    """The summary of the entry for a page's new id, which `Entry.renamed_from` reads."""
+    """The summary of the entry for a page's new id, which `TimelineEntry.renamed_from` reads."""
     return f"Renamed from {old} to {new}"
 
 

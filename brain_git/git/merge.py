@@ -44,7 +44,7 @@ class Side(NamedTuple):
     """The content of the file at a path."""
 
 
-class Content(NamedTuple):
+class MergedFile(NamedTuple):
     """A file that neither side has at its path."""
 
     mode: int
@@ -52,7 +52,7 @@ class Content(NamedTuple):
 
 
 class TreeMerge(NamedTuple):
-    edits: dict[str, Entry | Content | None]
+    edits: dict[str, Entry | MergedFile | None]
     """How the result differs from ours. An entry is the one that theirs has at that path.
 
     A conflicted text has markers. After any other conflict, the file that survived is kept.
@@ -181,7 +181,7 @@ def merge_files(
     """
     conflicts: dict[str, str] = {}
     sides = _follow_renames(base, ours, theirs, renames, conflicts)
-    result: dict[str, _Version | Content] = {}
+    result: dict[str, _Version | MergedFile] = {}
     for path in sorted(set[str]().union(*sides)):
         versions = [side.get(path) for side in sides]
         file, conflict = _merge_path(path, versions, merge_file, is_list)
@@ -243,7 +243,7 @@ def _merge_path(
     versions: list[_Version | None],
     merge_file: FileMerger,
     is_list: Callable[[str], bool],
-) -> tuple[_Version | Content | None, str | None]:
+) -> tuple[_Version | MergedFile | None, str | None]:
     """What becomes of one path, given its base, ours and theirs; and the conflict, if any."""
     _, ours, theirs = versions
     old, here, there = [version.entry if version else None for version in versions]
@@ -256,7 +256,7 @@ def _merge_path(
 
 def _merge_contested(
     path: str, versions: list[_Version | None], merge_file: FileMerger, is_list: bool
-) -> tuple[_Version | Content | None, str | None]:
+) -> tuple[_Version | MergedFile | None, str | None]:
     """What becomes of a file that each side changed in its own way, and the conflict, if any."""
     _, ours, theirs = versions
     one_deleted_it = ours is None or theirs is None
@@ -273,7 +273,7 @@ def _merge_contested(
     for version, content in (ours, here), (theirs, there):
         if version and (version.entry.mode, content) == (mode, data):
             return version, conflict
-    return Content(mode, data), conflict
+    return MergedFile(mode, data), conflict
 
 
 def _folder_clashes(files: Mapping[str, object]) -> Iterator[tuple[str, str]]:
@@ -285,19 +285,19 @@ def _folder_clashes(files: Mapping[str, object]) -> Iterator[tuple[str, str]]:
 
 
 def _edits(
-    result: Mapping[str, _Version | Content], ours: Side, theirs: Side
-) -> dict[str, Entry | Content | None]:
+    result: Mapping[str, _Version | MergedFile], ours: Side, theirs: Side
+) -> dict[str, Entry | MergedFile | None]:
     """The edits that turn our files into the result of the merge."""
-    edits: dict[str, Entry | Content | None] = dict.fromkeys(ours.files.keys() - result.keys())
+    edits: dict[str, Entry | MergedFile | None] = dict.fromkeys(ours.files.keys() - result.keys())
     for path, file in result.items():
-        if isinstance(file, Content):
+        if isinstance(file, MergedFile):
             edits[path] = file
         elif file.entry == ours.files.get(path):
             continue
         elif file.entry == theirs.files.get(path):
             edits[path] = file.entry
         else:  # It has moved, and another filter may apply at its new path.
-            edits[path] = Content(file.entry.mode, file.read())
+            edits[path] = MergedFile(file.entry.mode, file.read())
     return dict(sorted(edits.items()))
 
 

@@ -21,7 +21,7 @@ _MAX_BYTES = 200_000
 """Of one commit's changed lines, no more than this is kept."""
 
 
-class Hunk(NamedTuple):
+class CommitHunk(NamedTuple):
     place: bytes
     """The line that opens the function or class around the change, as git guesses it."""
     removed: list[bytes]
@@ -67,7 +67,7 @@ def holds(repo: Repository, tip: str, id: str) -> bool:
 
 def patches(
     repo: Repository, commits: Sequence[Commit], paths: Sequence[str] = ()
-) -> Iterator[tuple[str, list[Hunk]]]:
+) -> Iterator[tuple[str, list[CommitHunk]]]:
     """Each commit's id and hunks, unless it is huge or the clone lacks one of its files."""
     args = [*process.settings({"core.bigFileThreshold": "512k"}), "diff-tree", "--stdin", "--root"]
     args += ["--always", "-r", "-U0", "-M", "--irreversible-delete", "--format=%x01%H"]
@@ -89,13 +89,13 @@ def readable(
     return [id for id, blobs in blobs_by_commit.items() if blobs <= present]
 
 
-def _parse(lines: Iterator[bytes]) -> Iterator[tuple[str, list[Hunk]]]:
+def _parse(lines: Iterator[bytes]) -> Iterator[tuple[str, list[CommitHunk]]]:
     """Each commit's id and hunks, from the output of the command in `patches`.
 
     A line starts with byte 1 for a commit, `@` for a hunk, `<` if it went and `>` if it came.
     """
     id = ""
-    hunks: list[Hunk] = []
+    hunks: list[CommitHunk] = []
     room = 0
     for line in lines:
         mark = line[:1]
@@ -106,7 +106,7 @@ def _parse(lines: Iterator[bytes]) -> Iterator[tuple[str, list[Hunk]]]:
             hunks = []
             room = _MAX_BYTES
         elif mark == b"@" and room > 0:
-            hunks.append(Hunk(line.split(b"@@", 2)[-1], [], []))
+            hunks.append(CommitHunk(line.split(b"@@", 2)[-1], [], []))
         elif mark == b"<" and room > 0:
             hunks[-1].removed.append(line[1:])
             room -= len(line)

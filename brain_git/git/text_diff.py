@@ -31,7 +31,7 @@ class Replaced(NamedTuple):
     new: range
 
 
-class Pair(NamedTuple):
+class TextChange(NamedTuple):
     """A text's name before and after, and how it differs. None where it did not exist."""
 
     old: str | None
@@ -39,7 +39,7 @@ class Pair(NamedTuple):
     replaced: list[Replaced]
 
 
-def compare(old: Mapping[str, str], new: Mapping[str, str]) -> list[Pair]:
+def compare(old: Mapping[str, str], new: Mapping[str, str]) -> list[TextChange]:
     """The texts that differ between two sets, each by name. Git finds those that were renamed."""
     names = sorted({*old, *new})
     if not names:
@@ -60,7 +60,7 @@ def _write(folder: Path, names: list[str], texts: Mapping[str, str]) -> None:
             (folder / str(number)).write_bytes(texts[name].encode(errors="replace"))
 
 
-def _parse(output: bytes, names: list[str]) -> list[Pair]:
+def _parse(output: bytes, names: list[str]) -> list[TextChange]:
     """Read the patch. The header of a new or deleted file names the same side twice."""
     _, *parts = re.split(_HEADER, output)
     pairs = []
@@ -71,7 +71,7 @@ def _parse(output: bytes, names: list[str]) -> list[Pair]:
         replaced = []
         for old_start, old_count, new_start, new_count in re.findall(_HUNK, body):
             replaced.append(Replaced(_lines(old_start, old_count), _lines(new_start, new_count)))
-        pairs.append(Pair(old, new, replaced))
+        pairs.append(TextChange(old, new, replaced))
     return pairs
 
 

@@ -14,7 +14,7 @@ from brain_git.formats import trailers
 from brain_git.formats.plain import is_left_out
 from brain_git.formats.text import clean, count
 from brain_git.pages import operations as table
-from brain_git.parameters import Key, Shape, keys_of, with_lists_cleared
+from brain_git.parameters import CallKey, JsonShape, keys_of, with_lists_cleared
 from brain_git.store.chain import Chain
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
@@ -191,7 +191,7 @@ def _arguments(operation: str, values: dict[str, Any]) -> dict[str, Any]:
     return with_lists_cleared(keys, arguments)
 
 
-def _respelled(values: dict[str, Any], keys: dict[str, Key]) -> dict[str, Any]:
+def _respelled(values: dict[str, Any], keys: dict[str, CallKey]) -> dict[str, Any]:
     """The values, with a key that has another accepted spelling put under its own name."""
     values = dict(values)
     for name in keys:
@@ -201,20 +201,20 @@ def _respelled(values: dict[str, Any], keys: dict[str, Key]) -> dict[str, Any]:
     return values
 
 
-def _argument(key: Key, value: Any) -> str | list[str] | bool:
+def _argument(key: CallKey, value: Any) -> str | list[str] | bool:
     """A JSON value as its parameter takes it. Refuses a value of the wrong shape."""
-    if key.shape is Shape.FLAG:
+    if key.shape is JsonShape.FLAG:
         if not isinstance(value, bool):
             raise UsageError(f"{key.name!r} must be true or false", "write it with no quotes")
         return value
-    if key.shape is not Shape.TEXT and isinstance(value, list | tuple):
+    if key.shape is not JsonShape.TEXT and isinstance(value, list | tuple):
         items = [_checked_text(key, item).strip() for item in value]
         return [item for item in items if item]
     text = _checked_text(key, value)
-    return key.split(text) if key.shape is Shape.LIST else text
+    return key.split(text) if key.shape is JsonShape.LIST else text
 
 
-def _checked_text(key: Key, value: Any) -> str:
+def _checked_text(key: CallKey, value: Any) -> str:
     """The value, provided that it is a string that UTF-8 can encode."""
     if not isinstance(value, str):
         raise UsageError(f"{key.name!r} must be {key.shape.value}", "put its text in double quotes")

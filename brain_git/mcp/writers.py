@@ -7,18 +7,18 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from brain_git.brain import Brain
-from brain_git.pages.operations import Row, Tool
-from brain_git.parameters import About, Key, Shape, keys_of, with_lists_cleared
+from brain_git.pages.operations import OperationRow, Tool
+from brain_git.parameters import About, CallKey, JsonShape, keys_of, with_lists_cleared
 
-_TYPES: dict[Shape, Any] = {
-    Shape.TEXT: str,
-    Shape.LIST: list[str],
-    Shape.TEXT_OR_LIST: str | list[str],
-    Shape.FLAG: bool,
+_TYPES: dict[JsonShape, Any] = {
+    JsonShape.TEXT: str,
+    JsonShape.LIST: list[str],
+    JsonShape.TEXT_OR_LIST: str | list[str],
+    JsonShape.FLAG: bool,
 }
 
 
-def tool_function(part: str, row: Row[Any], tool: Tool) -> Callable[..., object]:
+def tool_function(part: str, row: OperationRow[Any], tool: Tool) -> Callable[..., object]:
     """A function like those in `tools.py`, which calls the row's method on that part of a brain."""
     keys = keys_of(row.function)
 
@@ -32,33 +32,33 @@ def tool_function(part: str, row: Row[Any], tool: Tool) -> Callable[..., object]
     return write
 
 
-def _signature(keys: dict[str, Key]) -> Signature:
+def _signature(keys: dict[str, CallKey]) -> Signature:
     """A tool's signature: the brain, then each key that has a description, required ones first."""
     offered = [_parameter(key, key.about) for key in keys.values() if key.about]
     offered.sort(key=lambda parameter: parameter.default is not Parameter.empty)
     return Signature([Parameter("brain", Parameter.POSITIONAL_ONLY), *offered])
 
 
-def _parameter(key: Key, about: About) -> Parameter:
+def _parameter(key: CallKey, about: About) -> Parameter:
     """A key as the parameter from which the SDK makes its schema."""
     json_type = _TYPES[key.shape]
     default = key.default
     if about.required or key.is_required:
         default = Parameter.empty
-    elif default is None or key.shape is Shape.LIST:
+    elif default is None or key.shape is JsonShape.LIST:
         json_type = json_type | None
         default = None
     annotation = Annotated[json_type, Field(description=about.text)]  # type: ignore[valid-type]
     return Parameter(key.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def _arguments(keys: dict[str, Key], sent: dict[str, Any]) -> dict[str, Any]:
+def _arguments(keys: dict[str, CallKey], sent: dict[str, Any]) -> dict[str, Any]:
     """The method's arguments for what a client sent: nulls are left out, and lists are split."""
     arguments = {}
     for name, value in sent.items():
         if value is None:
             continue
-        if keys[name].shape is Shape.LIST:
+        if keys[name].shape is JsonShape.LIST:
             value = keys[name].split(value)
         arguments[name] = value
     return with_lists_cleared(keys, arguments)

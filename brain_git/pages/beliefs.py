@@ -9,7 +9,7 @@ from brain_git.formats import lists, text
 from brain_git.formats.claims import key, sentences
 from brain_git.formats.page import Page, trim
 from brain_git.formats.page_rules import Rule, in_header
-from brain_git.formats.timeline import KINDS, Entry
+from brain_git.formats.timeline import KINDS, TimelineEntry
 from brain_git.formats.yaml_read import as_text
 from brain_git.pages import edit, lookup, page_rules, rewrite
 from brain_git.parameters import (
@@ -78,7 +78,7 @@ def update_truth(
     untried = [rule for rule in rules if rule not in old_rules or globs != old_globs]
     change.notes += page_rules.tried(view, untried, globs)
     digests = {} if keeps_truth else vouching(view, globs, change)
-    entry = Entry.new(
+    entry = TimelineEntry.new(
         view.now,
         kind,
         summary or _default_summary(keeps_truth, is_retitled="title" in fields),
@@ -150,7 +150,7 @@ def _accepted_truth(
 
 
 def _records_nothing(
-    view: View, page: Page, entry: Entry, reinstate: str | None, *, is_explained: bool
+    view: View, page: Page, entry: TimelineEntry, reinstate: str | None, *, is_explained: bool
 ) -> bool:
     """Whether a write that changes nothing should add no entry: it has no reason, or repeats."""
     if reinstate and claims.returning(view, page.truth, page.truth):
@@ -174,7 +174,7 @@ def _heading_as_title(page: Page) -> dict[str, str]:
 
 
 def _replace_truth(
-    view: View, name: str, page: Page, truth: str, entries: list[Entry], change: Change
+    view: View, name: str, page: Page, truth: str, entries: list[TimelineEntry], change: Change
 ) -> Page:
     """The page with a new truth and more entries. The change's notes say what text went where."""
     old_timeline = rewrite.old_timeline(page, truth)
@@ -245,7 +245,7 @@ def append_timeline(
     path = lookup.find(view, id)
     page = edit.open_page(view, path)
     name = page_id(path)
-    entry = Entry.new(
+    entry = TimelineEntry.new(
         view.now, kind, summary, source=source, affects=affects or [name], reverses=_claim(reverses)
     )
     if repeats(page.last_entry, entry):
@@ -272,7 +272,7 @@ def archive_page(
         why = "Archived this page, which ends its rules"
     if why:
         source = "git brain archive-page"
-        entry = Entry.new(view.now, "reversal", why, source=source, affects=[name])
+        entry = TimelineEntry.new(view.now, "reversal", why, source=source, affects=[name])
         if not repeats(page.last_entry, entry):
             entries.append(entry)
     if page.status == "archived" and not entries:
@@ -310,7 +310,7 @@ def vouching(view: View, covers: Sequence[str], change: Change) -> dict[str, str
     return entry_fields(view, covers, change)
 
 
-def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> list[Entry]:
+def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> list[TimelineEntry]:
     """An entry for each reversed claim that a new truth brings back on purpose."""
     if why is None:
         return []
@@ -318,7 +318,7 @@ def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> l
     returning = claims.returning(view, old_truth, truth)
     if not returning:
         raise UsageError("the new truth brings back no reversed claim", "leave out --reinstate")
-    return [Entry.new(view.now, "decision", why, reinstates=claim) for claim in returning]
+    return [TimelineEntry.new(view.now, "decision", why, reinstates=claim) for claim in returning]
 
 
 def _claim(claim: str | None) -> str | None:
@@ -328,7 +328,7 @@ def _claim(claim: str | None) -> str | None:
     return claim
 
 
-def repeats(last: Entry | None, new: Entry) -> bool:
+def repeats(last: TimelineEntry | None, new: TimelineEntry) -> bool:
     """Whether a new entry is the last one again at another time, as when an agent retries."""
     ignored = {"time": "", "rules": ""}
     return last is not None and last.fields | ignored == new.fields | ignored

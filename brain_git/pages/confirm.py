@@ -11,7 +11,7 @@ from brain_git.code.verdicts import PageVerdict, judge
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, some
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.formats.trailers import Key
 from brain_git.pages import beliefs, edit, lookup
 from brain_git.parameters import (
@@ -222,7 +222,7 @@ def _is_retry(view: View, verdict: PageVerdict, reason: _Reason) -> bool:
 def _in_page(view: View, change: Change, path: str, covers: list[str], reason: _Reason) -> None:
     """Confirm by an entry in the page itself, and give the page these anchors."""
     page = view.page(path)
-    entry = Entry.new(
+    entry = TimelineEntry.new(
         view.now,
         "evidence",
         reason.summary or SUMMARY,

@@ -9,7 +9,7 @@ from brain_git.formats import timeline, yaml_write
 from brain_git.formats.page import STATUSES, Page
 from brain_git.formats.page_rules import Rule, as_fields
 from brain_git.formats.text import fold, slug
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.git.entries import unportable
 from brain_git.pages import beliefs, edit, page_rules, rewrite
 from brain_git.parameters import (
@@ -109,9 +109,9 @@ def _first_entry(
     source: str | None,
     rules: Sequence[Rule],
     digests: Mapping[str, yaml_write.Value],
-) -> Entry:
+) -> TimelineEntry:
     """The entry that opens a new page's timeline. `digests` are those of the covered code."""
-    return Entry.new(
+    return TimelineEntry.new(
         view.now,
         "decision",
         f"Created this page: {title}",

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats import links
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry, renaming
+from brain_git.formats.timeline import TimelineEntry, renaming
 from brain_git.formats.trailers import Key
 from brain_git.git.entries import FILE, check_path
 from brain_git.pages import create, edit, lookup
@@ -112,12 +112,12 @@ def _fields_after_move(view: View, page: Page, source: str, target: str) -> dict
     return fields
 
 
-def _entry_for_move(view: View, source: str, target: str, by: str) -> Entry:
+def _entry_for_move(view: View, source: str, target: str, by: str) -> TimelineEntry:
     """The timeline entry that records a page's new name or place."""
     old = page_id(source)
     new = page_id(target)
     summary = f"Moved from {source} to {target}" if old == new else renaming(old, new)
-    return Entry.new(view.now, "note", summary, source=by, affects=[new])
+    return TimelineEntry.new(view.now, "note", summary, source=by, affects=[new])
 
 
 def move_files(view: View, moves: Mapping[str, str], *, keep_words: bool = False) -> Change:

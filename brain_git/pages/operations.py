@@ -37,7 +37,7 @@ class Tool(NamedTuple):
     """It can take away what holds now. Agents ask the user before they call such a tool."""
 
 
-class Row(Writer[P]):
+class OperationRow(Writer[P]):
     """A row: an operation's function, and the name of its command, which is also its `op`.
 
     `if_alone` is given the view, the change and the keyword arguments, except in a batch. It may
@@ -94,7 +94,7 @@ class _Rows(Part):
 class PageOperations(_Rows):
     _part = "pages"
 
-    create = Row(
+    create = OperationRow(
         "create-page",
         create.create_page,
         Tool(
@@ -105,7 +105,7 @@ class PageOperations(_Rows):
         ),
         if_alone=_note_similar_pages,
     )
-    update_truth = Row(
+    update_truth = OperationRow(
         "update-truth",
         beliefs.update_truth,
         Tool(
@@ -115,14 +115,14 @@ class PageOperations(_Rows):
             destructive=True,
         ),
     )
-    append_timeline = Row(
+    append_timeline = OperationRow(
         "append-timeline",
         beliefs.append_timeline,
         Tool(
             "append_timeline", "Record an event on a page without changing what the page believes."
         ),
     )
-    archive = Row(
+    archive = OperationRow(
         "archive-page",
         beliefs.archive_page,
         Tool(
@@ -131,9 +131,9 @@ class PageOperations(_Rows):
             destructive=True,
         ),
     )
-    set_tags = Row("set-tags", beliefs.set_tags)
-    rename = Row("rename-page", move.rename_page)
-    update_root = Row(
+    set_tags = OperationRow("set-tags", beliefs.set_tags)
+    rename = OperationRow("rename-page", move.rename_page)
+    update_root = OperationRow(
         "update-root",
         roots.update_root,
         Tool(
@@ -147,7 +147,7 @@ class PageOperations(_Rows):
 class RecallOperations(_Rows):
     _part = "recall"
 
-    confirm = Row(
+    confirm = OperationRow(
         "confirm",
         confirm.confirm,
         Tool(
@@ -161,7 +161,7 @@ class RecallOperations(_Rows):
 class DiaryOperations(_Rows):
     _part = "diary"
 
-    add = Row(
+    add = OperationRow(
         "diary add",
         tasks.add,
         Tool(
@@ -169,21 +169,21 @@ class DiaryOperations(_Rows):
             "Add a note of today to the diary, or with `due` a task that `context` will bring up.",
         ),
     )
-    postpone = Row("diary postpone", tasks.postpone)
-    done = Row("diary done", tasks.done)
-    drop = Row("diary drop", tasks.drop)
+    postpone = OperationRow("diary postpone", tasks.postpone)
+    done = OperationRow("diary done", tasks.done)
+    drop = OperationRow("diary drop", tasks.drop)
 
 
 class WikiOperations(_Rows):
     _part = "wiki"
 
-    add_kind = Row("wiki add-kind", kinds.add_kind, if_alone=_require_brain)
-    promote = Row("wiki promote", entities.promote)
+    add_kind = OperationRow("wiki add-kind", kinds.add_kind, if_alone=_require_brain)
+    promote = OperationRow("wiki promote", entities.promote)
 
 
-def rows() -> Iterator[tuple[str, Row[Any]]]:
+def rows() -> Iterator[tuple[str, OperationRow[Any]]]:
     """Each row of the table, after the name of the part of `Brain` that has its method."""
     for group in (PageOperations, RecallOperations, DiaryOperations, WikiOperations):
         for row in vars(group).values():
-            if isinstance(row, Row):
+            if isinstance(row, OperationRow):
                 yield group._part, row

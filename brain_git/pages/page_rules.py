@@ -11,7 +11,7 @@ from brain_git.formats.text import count, one_line, some
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
-    from brain_git.code.pattern_survey import Standing
+    from brain_git.code.pattern_survey import RuleStanding
     from brain_git.formats.mask import Mask
 
 MAX_RULES = 100
@@ -91,7 +91,7 @@ def tried(view: View, rules: Sequence[Rule], anchors: list[str]) -> list[str]:
     at_hand = covers.here(view, anchors)
     if anchors and not at_hand:
         return ["the rules were not tried, since the page covers nothing in this repository"]
-    standings = [pattern_survey.Standing(rule, pattern_rules.scope(at_hand)) for rule in rules]
+    standings = [pattern_survey.RuleStanding(rule, pattern_rules.scope(at_hand)) for rule in rules]
     pattern_survey.fill(view, standings)
     mask = secrets.mask(view)
     notes = []
@@ -101,7 +101,7 @@ def tried(view: View, rules: Sequence[Rule], anchors: list[str]) -> list[str]:
     return notes
 
 
-def _refuse_if_useless(standing: "Standing") -> None:
+def _refuse_if_useless(standing: "RuleStanding") -> None:
     """Raise for a rule that is too slow, cannot match, or requires code that is not there."""
     from brain_git.code.patterns import TOO_SLOW
 
@@ -121,7 +121,7 @@ def _refuse_if_useless(standing: "Standing") -> None:
         )
 
 
-def _notes(standing: "Standing", mask: "Mask") -> list[str]:
+def _notes(standing: "RuleStanding", mask: "Mask") -> list[str]:
     """What a rule matches today, and where it cannot look."""
     rule = standing.rule
     places = standing.matches

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from brain_git.code import anchors, patterns, symbols, syntax, undo_lines
-from brain_git.code.pattern_files import File, UnsearchableError
+from brain_git.code.pattern_files import SearchedFile, UnsearchableError
 from brain_git.errors import UsageError
 from brain_git.formats.page_rules import FORBID, REQUIRE, Rule
 from brain_git.formats.text import one_line
@@ -33,8 +33,8 @@ def _rules(view: View, edits: list[CodeEdit], globs: Sequence[str]) -> Iterator[
     for kind in (FORBID, REQUIRE):
         for edit in edits:
             within = anchors.matching(globs, edit.path)
-            before = File(edit.path, edit.old)
-            today = File(edit.path, text_of(view.code, edit.path) or "")
+            before = SearchedFile(edit.path, edit.old)
+            today = SearchedFile(edit.path, text_of(view.code, edit.path) or "")
             if kind == FORBID:
                 having, lacking = before, today
                 candidates = _candidates(edit.path, edit.old, edit.removed)
@@ -76,7 +76,9 @@ def _lines_in_long_strings(path: str, text: str) -> set[int]:
     return lines
 
 
-def _tells_apart(pattern: str, having: File, lacking: File, within: Sequence[str]) -> bool:
+def _tells_apart(
+    pattern: str, having: SearchedFile, lacking: SearchedFile, within: Sequence[str]
+) -> bool:
     """Whether a pattern matches within some anchors of one version, and nowhere in the other."""
     with suppress(UsageError, UnsearchableError):
         parsed = patterns.parse(pattern)

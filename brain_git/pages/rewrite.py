@@ -8,7 +8,7 @@ from brain_git.formats import timeline
 from brain_git.formats.page import Page, trim
 from brain_git.formats.sameness import essence, essences
 from brain_git.formats.text import clean, count, one_line
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.formats.yaml_read import is_flat
 from brain_git.git.snapshot import WorkTree
 from brain_git.rules import secrets
@@ -30,7 +30,7 @@ class Given(NamedTuple):
 
     truth: str
     fields: dict[str, str | list[str]]
-    entries: list[Entry]
+    entries: list[TimelineEntry]
 
 
 def take_apart(text: str, page: Page) -> Given:

@@ -14,7 +14,7 @@ from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats import sameness
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.git.repository import no_global_brain
 from brain_git.pages import create, edit, lookup
 from brain_git.store.change import Change, Result
@@ -105,7 +105,7 @@ def _arrival(private: View, source: str, page: Page, name: str, view: View) -> C
     target = create.free_path(view, folder, name)
     change = edit.change_for("rename-page", target, f"share {name}", page.title)
     summary = "Moved here from its author's own brain"
-    entry = Entry.new(view.now, "note", summary, source=SOURCE, affects=[name])
+    entry = TimelineEntry.new(view.now, "note", summary, source=SOURCE, affects=[name])
     anchors = _anchors(view, page)
     moved = page.with_entries([entry])
     edit.save(view, target, moved, change, id=name, category=category, covers=anchors or None)
@@ -148,7 +148,7 @@ def _departure(path: str, shared: Page, name: str, view: View) -> Change:
         raise BrainError("it was edited in the meantime", "bring the project's page up to date")
     old = page_id(path)
     summary = f"Moved to the brain of {view.home.top.name}, as {name}"
-    entry = Entry.new(view.now, "note", summary, source=SOURCE, affects=[old])
+    entry = TimelineEntry.new(view.now, "note", summary, source=SOURCE, affects=[old])
     elsewhere = _elsewhere(view, page)
     if elsewhere:
         change = edit.change_for("rename-page", path, f"share {old}", summary)

@@ -11,7 +11,7 @@ from brain_git.code.confirmations import Confirmations
 from brain_git.errors import UsageError, one_of
 from brain_git.formats import dates, sameness
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import ENTRY_START, KINDS, MARKER, Entry, spans
+from brain_git.formats.timeline import ENTRY_START, KINDS, MARKER, TimelineEntry, spans
 from brain_git.git import entries, log
 from brain_git.git.revisions import is_shallow, past_time
 from brain_git.pages import lookup
@@ -292,7 +292,9 @@ def _added(old: bytes, new: bytes) -> set[str]:
     appended = _appended(old.decode(errors="replace"), new.decode(errors="replace"))
     if appended is None:
         return _essences(new) - _essences(old)
-    return {sameness.essence(Entry(appended[start:end])) for start, end in spans(appended, 0)}
+    return {
+        sameness.essence(TimelineEntry(appended[start:end])) for start, end in spans(appended, 0)
+    }
 
 
 def _appended(old: str, new: str) -> str | None:

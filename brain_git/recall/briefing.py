@@ -6,7 +6,7 @@ from typing import NamedTuple
 from brain_git.errors import UsageError
 from brain_git.formats.text import count, one_line
 from brain_git.pages.read import PageInfo
-from brain_git.recall.budget import GAP, QUOTE_NOTE, Group, Piece, fit, prefix, size
+from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, PieceGroup, fit, prefix, size
 from brain_git.recall.pieces import MAX_PAGES
 from brain_git.store.view import View
 
@@ -55,7 +55,7 @@ def opening_text(view: View, quoted: bool) -> str:
 def laid_out(
     budget: int,
     opening: str,
-    groups: list[Group],
+    groups: list[PieceGroup],
     closing: str,
     candidates: list[PageInfo],
     pages: dict[str, Piece],

@@ -53,7 +53,7 @@ class Piece(NamedTuple):
         return piece
 
 
-class Group(NamedTuple):
+class PieceGroup(NamedTuple):
     weight: int
     heading: str
     pieces: list[Piece]
@@ -85,7 +85,7 @@ def size(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def fit(room: int, groups: list[Group]) -> tuple[list[str], set[Piece]]:
+def fit(room: int, groups: list[PieceGroup]) -> tuple[list[str], set[Piece]]:
     """Blocks of text that take at most `room` with their gaps, and the pieces that are in them."""
     groups = [group for group in groups if group.pieces]
     shares = _share(room, [group.cost for group in groups], [group.weight for group in groups])

@@ -8,9 +8,9 @@ from brain_git.code.stale import doubted
 from brain_git.pages.read import current_pages
 from brain_git.recall import pieces, relevance
 from brain_git.recall.briefing import BUDGET, Composed, laid_out, opening_text, page_count
-from brain_git.recall.budget import GAP, Group, size
+from brain_git.recall.budget import GAP, PieceGroup, size
 from brain_git.recall.global_section import GlobalSection, global_section
-from brain_git.recall.relevance import Choice
+from brain_git.recall.relevance import PageOrder
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -96,7 +96,7 @@ def brief(
     if hits is None:
         choice = relevance.choose(view, listed, workspace.start)
     else:
-        choice = Choice("words", "Pages that match", list(hits_by_path))
+        choice = PageOrder("words", "Pages that match", list(hits_by_path))
     paths = list(dict.fromkeys([*pinned, *choice.paths]))
 
     basics = [row for row in view.catalog.with_role(["boot", "root"]) if row.path not in known]
@@ -108,11 +108,11 @@ def brief(
     stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
     pages = pieces.page_pieces(view, rows, hits_by_path, stale_paths, quoted)
     groups = [
-        Group(24, "## Pinned", [pages[path] for path in pinned]),
-        Group(3, "", foundations),
-        Group(1, "## Due", due),
-        Group(4, f"## {choice.heading}", list(pages.values())[len(pinned) :]),
-        Group(1, "## Documents", documents),
+        PieceGroup(24, "## Pinned", [pages[path] for path in pinned]),
+        PieceGroup(3, "", foundations),
+        PieceGroup(1, "## Due", due),
+        PieceGroup(4, f"## {choice.heading}", list(pages.values())[len(pinned) :]),
+        PieceGroup(1, "## Documents", documents),
     ]
 
     opening = opening_text(view, quoted)

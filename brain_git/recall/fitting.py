@@ -2,7 +2,7 @@
 
 from brain_git.search import global_pages
 from brain_git.search import prompt as prompts
-from brain_git.search.index import Index, is_quick
+from brain_git.search.index import SearchIndex, is_quick
 from brain_git.search.prompt import Fit
 from brain_git.write.workspace import Workspace
 
@@ -15,7 +15,7 @@ def fitting(workspace: Workspace, prompt: str) -> list[Fit]:
     view = workspace.view(recover=False)
     if not (is_quick(view) and view.has_brain()):
         return []
-    fits = prompts.fitting(Index(view, workspace.notes), prompt)
+    fits = prompts.fitting(SearchIndex(view, workspace.notes), prompt)
     if fits and view.is_visiting:
         elsewhere = global_pages.for_elsewhere(view)
         return [fit for fit in fits if fit.path not in elsewhere]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from brain_git.pages.read import current_pages
 from brain_git.recall import relevance
 from brain_git.recall.briefing import page_count
-from brain_git.recall.budget import GAP, QUOTE_NOTE, Group, fit, quote
+from brain_git.recall.budget import GAP, QUOTE_NOTE, PieceGroup, fit, quote
 from brain_git.recall.pieces import page_piece, pages_to_fill, pinned_paths
 from brain_git.search import global_pages
 from brain_git.store.view import View
@@ -70,7 +70,7 @@ def _fitted(
         names[row.path] = global_pages.name(view, row.id, row.path)
         piece = page_piece(view, row._replace(id=names[row.path]), hits.get(row.path))
         pieces[row.path] = quote(row, piece.head, piece.body) if quoted else piece
-    blocks, shown = fit(room, [Group(1, heading, list(pieces.values()))])
+    blocks, shown = fit(room, [PieceGroup(1, heading, list(pieces.values()))])
     if not shown:
         return None
     names = {path: name for path, name in names.items() if pieces[path] in shown}

@@ -36,7 +36,7 @@ _PLAIN_WORDS = re.compile(r"(?:\S+[:.] )?((?:[^\W\d]|\b[ -]){3,60}?)\.?(?: \(.*\
 """A short title of words alone, without its prefix, such as `fix:`, or a last bracket."""
 
 
-class ChangedFile(NamedTuple):
+class BusyFile(NamedTuple):
     path: str
     commit_count: int
 
@@ -52,7 +52,7 @@ class Leads:
     revert_count: int
     reverts: list[PastCommit]
     explained: list[PastCommit]
-    uncovered: list[ChangedFile]
+    uncovered: list[BusyFile]
     """The most changed source files that no page covers."""
     questions: list[str]
     """Commands that already have an answer here."""
@@ -127,7 +127,7 @@ def _changes_source(commit: StoredCommit) -> bool:
     return any(is_source(path) for path in commit.paths.split("\n"))
 
 
-def _questions(view: View, files: list[ChangedFile], best: list[StoredCommit]) -> list[str]:
+def _questions(view: View, files: list[BusyFile], best: list[StoredCommit]) -> list[str]:
     """Up to three commands to try: about the most changed file, a commit, and a document."""
     commands = []
     if files:
@@ -152,13 +152,13 @@ def _first_plain_title(titles: list[str]) -> str | None:
     return None
 
 
-def _uncovered(view: View, latest: list[Commit]) -> list[ChangedFile]:
+def _uncovered(view: View, latest: list[Commit]) -> list[BusyFile]:
     """The source files that these commits changed and no page covers, the most changed first."""
     counts = _change_counts(latest)
     present = sorted(counts.keys() & view.code.paths(ignored=False))
     code = [path for path in present if covers.is_code(view, path) and is_source(path)]
     covered = set(covers.select(chain.from_iterable(claims(view).values()), code))
-    files = [ChangedFile(path, counts[path]) for path in code if path not in covered]
+    files = [BusyFile(path, counts[path]) for path in code if path not in covered]
     return sorted(files, key=lambda file: (-file.commit_count, file.path))
 
 

@@ -18,7 +18,7 @@ from brain_git.git import log, patches, renames, revisions
 from brain_git.git.blame import Stretch, blame, ignored_revisions
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
-from brain_git.git.patches import Hunk
+from brain_git.git.patches import CommitHunk
 from brain_git.git.snapshot import WorkTree
 from brain_git.recall import target as targeting
 from brain_git.recall import undone
@@ -310,7 +310,7 @@ def _scaled_to(ceiling: float, scores: Scores) -> Scores:
     return {commit: scale * score for commit, score in scores.items()}
 
 
-def _is_layout(hunk: Hunk) -> bool:
+def _is_layout(hunk: CommitHunk) -> bool:
     """Whether only spaces, quotes and last commas differ, or the brackets around a wrapped line."""
     before = _SPACING.sub(b"", b"".join(hunk.removed))
     after = _SPACING.sub(b"", b"".join(hunk.added))

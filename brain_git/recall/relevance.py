@@ -18,7 +18,7 @@ from brain_git.pages.read import PageInfo
 from brain_git.store.view import View
 
 
-class Choice(NamedTuple):
+class PageOrder(NamedTuple):
     basis: str
     """`words`, `folder`, `branch` or `recent`."""
     heading: str
@@ -26,7 +26,7 @@ class Choice(NamedTuple):
     """The most relevant first."""
 
 
-def choose(view: View, listed: dict[str, PageInfo], start: Path) -> Choice:
+def choose(view: View, listed: dict[str, PageInfo], start: Path) -> PageOrder:
     """Every current page, in order of relevance to someone who works in the folder `start`."""
     near, far = _of_folder(view, listed, start)
     touched = _of_branch(view)
@@ -35,11 +35,11 @@ def choose(view: View, listed: dict[str, PageInfo], start: Path) -> Choice:
     paths = list(dict.fromkeys([*touched, *filter(None, in_turn)]))
     paths.sort(key=lambda path: (path not in near, path in far))
     if near:
-        return Choice("folder", "Pages about this folder, then others", paths)
+        return PageOrder("folder", "Pages about this folder, then others", paths)
     if touched:
         heading = "Pages about the files changed on this branch, then recent ones"
-        return Choice("branch", heading, paths)
-    return Choice("recent", "Recent pages", paths)
+        return PageOrder("branch", heading, paths)
+    return PageOrder("recent", "Recent pages", paths)
 
 
 def recent(view: View) -> list[str]:

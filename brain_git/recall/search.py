@@ -4,7 +4,7 @@ from brain_git.pages.read import stale_note, unreadable
 from brain_git.recall.asking import check_limit
 from brain_git.search import global_pages
 from brain_git.search import search as searching
-from brain_git.search.index import Index
+from brain_git.search.index import SearchIndex
 from brain_git.search.ranking import Scope
 from brain_git.search.search import Hit
 from brain_git.store.view import View
@@ -34,7 +34,7 @@ def search(
         if global_hits:
             own = []
             if view.has_brain():
-                own = _hits(Index(view, notes), query, limit, scope)
+                own = _hits(SearchIndex(view, notes), query, limit, scope)
             return global_pages.after(own, global_view, global_hits, limit)
     return search_one_brain(view, query, limit, scope, notes)
 
@@ -43,7 +43,7 @@ def search_one_brain(
     view: View, query: str, limit: int, scope: Scope, notes: list[str]
 ) -> list[Hit]:
     """The best hits of one brain. If there is none, notes say what could not be searched."""
-    index = Index(view, notes)
+    index = SearchIndex(view, notes)
     hits = _hits(index, query, limit, scope)
     if not hits:
         from brain_git.rules import unread
@@ -54,7 +54,7 @@ def search_one_brain(
     return hits
 
 
-def _hits(index: Index, query: str, limit: int, scope: Scope) -> list[Hit]:
+def _hits(index: SearchIndex, query: str, limit: int, scope: Scope) -> list[Hit]:
     """The best hits of an index, with a note that names the stale ones."""
     hits = searching.search(index, query, limit, scope)
     index.notes += stale_note(index.view, [hit.path for hit in hits])

@@ -8,7 +8,7 @@ from brain_git.formats.text import one_line, some
 from brain_git.pages.read import current_pages
 from brain_git.recall import pieces, relevance
 from brain_git.recall.briefing import Composed, laid_out, opening_text
-from brain_git.recall.budget import GAP, Group, Piece, size
+from brain_git.recall.budget import GAP, Piece, PieceGroup, size
 from brain_git.recall.global_section import GlobalSection
 from brain_git.store.rows import Row
 from brain_git.store.view import View
@@ -42,7 +42,7 @@ def outline(view: View, start: Path, beside: GlobalSection | None) -> Composed:
     pages = _pieces(view, view.catalog.at(pinned))
     rules = _rules(view, pages)
     basics = _basics(view)
-    pinned_group = Group(6, "## Pinned", list(pages.values()))
+    pinned_group = PieceGroup(6, "## Pinned", list(pages.values()))
     room = BUDGET - size(opening + GAP + closing) - 1
     room -= sum(group.cost for group in [pinned_group, *basics] if group.pieces)
     unpinned = [path for path in ranked if path in listed and path not in pages]
@@ -51,8 +51,8 @@ def outline(view: View, start: Path, beside: GlobalSection | None) -> Composed:
         rules = {}  # Each page shows its own.
     groups = [
         pinned_group,
-        Group(3, _PAGES, list(others.values())),
-        Group(3, "## Rules, checked on each change", list(rules.values())),
+        PieceGroup(3, _PAGES, list(others.values())),
+        PieceGroup(3, "## Rules, checked on each change", list(rules.values())),
         *basics,
     ]
     pages |= others
@@ -72,13 +72,13 @@ def outline(view: View, start: Path, beside: GlobalSection | None) -> Composed:
     )
 
 
-def _basics(view: View) -> list[Group]:
+def _basics(view: View) -> list[PieceGroup]:
     """The boot files, what is due, and the documents."""
     boot = pieces.foundation_pieces(view, view.catalog.with_role(["boot"]), quoted=True)
     return [
-        Group(2, "", boot),
-        Group(1, "## Due", pieces.due_pieces(view, [], quoted=True)),
-        Group(1, "## Documents", pieces.document_pieces(view, quoted=True)),
+        PieceGroup(2, "", boot),
+        PieceGroup(1, "## Due", pieces.due_pieces(view, [], quoted=True)),
+        PieceGroup(1, "## Documents", pieces.document_pieces(view, quoted=True)),
     ]
 
 
@@ -94,7 +94,7 @@ def _all_if_they_fit(view: View, paths: list[str], room: int) -> dict[str, Piece
     if len(rows) < len(paths):
         return {}
     pages = _pieces(view, rows)
-    if Group(1, _PAGES, list(pages.values())).cost > room:
+    if PieceGroup(1, _PAGES, list(pages.values())).cost > room:
         return {}
     return pages
 

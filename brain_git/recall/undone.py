@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cache
 
 from brain_git.code import undo_lines
-from brain_git.code.undo_lines import Edit
-from brain_git.code.undoing import History
+from brain_git.code.undo_lines import LineChanges
+from brain_git.code.undoing import Ancestry
 from brain_git.git import diffs, patches
 from brain_git.git.entries import SUBMODULE
 from brain_git.git.log import Commit
@@ -30,7 +30,7 @@ def marked(
 
     `standing` has the ids of commits whose lines are known to be in the code, which are skipped.
     """
-    history = History(repo, tip, _SECONDS)
+    history = Ancestry(repo, tip, _SECONDS)
     doubted = [commit.commit for commit in shown if commit.commit not in standing]
     gone = _mostly_gone(repo, tip, doubted[:_MOST_COMMITS])
     commits = []
@@ -79,8 +79,10 @@ def by_staged(repo: Repository, tip: str) -> list[Commit]:
     for path in after.overlay():
         if _is_large(before, path) or _is_large(after, path):
             continue
-        edits.append(Edit.between(path, path, before.read(path) or b"", after.read(path) or b""))
-    undoings = History(repo, tip, _SECONDS).undoings(edits)
+        edits.append(
+            LineChanges.between(path, path, before.read(path) or b"", after.read(path) or b"")
+        )
+    undoings = Ancestry(repo, tip, _SECONDS).undoings(edits)
     return [undoing.undone for undoing in undoings if not undoing.is_partial]
 
 

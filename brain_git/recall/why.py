@@ -20,7 +20,7 @@ from brain_git.recall.asking import code_tip
 from brain_git.recall.target import Target
 from brain_git.search.fts import phrase_pattern
 from brain_git.search.fulltext import FullText
-from brain_git.search.index import Index
+from brain_git.search.index import SearchIndex
 from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
@@ -77,7 +77,7 @@ def why(
     targets = targeting.targets(workspace, view, paths, staged)
     pages = []
     if view.has_brain():
-        pages = _explanations(Index(view, workspace.notes), code_tip(workspace), targets)
+        pages = _explanations(SearchIndex(view, workspace.notes), code_tip(workspace), targets)
     if not pages:
         for target in targets[: len(paths)]:
             if not _exists(view, target.path):
@@ -92,7 +92,7 @@ def _exists(view: View, path: str) -> bool:
     return os.path.lexists(view.home.top / path)
 
 
-def _explanations(index: Index, tip: str, targets: Sequence[Target]) -> list[Explanation]:
+def _explanations(index: SearchIndex, tip: str, targets: Sequence[Target]) -> list[Explanation]:
     """The pages that cover the files, the most specific first, and then those that name them."""
     view = index.view
     paths = [target.path for target in targets]
@@ -126,7 +126,7 @@ def _covering(view: View, names: Meanings) -> Iterator[_Lead]:
                 yield _Lead(row, Reason("covers", anchor), names[name], symbol)
 
 
-def _naming(index: Index, spellings: Meanings) -> Iterator[_Lead]:
+def _naming(index: SearchIndex, spellings: Meanings) -> Iterator[_Lead]:
     """A lead for each entry or truth that has one of the spellings."""
     for row, names in _pages_with_words_of(index, list(spellings)).items():
         for name in names:
@@ -202,7 +202,7 @@ def _spellings(names: Meanings, paths: Sequence[str], all_files: list[str]) -> M
     return spellings
 
 
-def _pages_with_words_of(index: Index, names: list[str]) -> dict[Row, list[str]]:
+def _pages_with_words_of(index: SearchIndex, names: list[str]) -> dict[Row, list[str]]:
     """The current pages that hold the words of a name in a row, each with those names."""
     split_names = {name: words.split(words.composed(name)) for name in names}
     analyser = words.Analyser()

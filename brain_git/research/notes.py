@@ -20,7 +20,7 @@ _NO_SOURCE = {"fix": "give the URL of the page that says so, or move it to assum
 
 
 @dataclass(frozen=True)
-class Source:
+class Citation:
     url: Url
     title: str = ""
 
@@ -72,7 +72,7 @@ class Flagged:
 @dataclass(frozen=True)
 class Notes:
     status: Literal["verified", "partial", "not_found"] = "verified"
-    sources: tuple[Source, ...] = ()
+    sources: tuple[Citation, ...] = ()
     facts: tuple[Fact, ...] = ()
     assumptions: tuple[str, ...] = ()
     inferences: tuple[Inference, ...] = ()
@@ -84,12 +84,12 @@ class Notes:
     """Where the agent looked, and confirms that there is nothing."""
 
     @property
-    def all_sources(self) -> list[Source]:
+    def all_sources(self) -> list[Citation]:
         """Those that are listed, then any other page that is cited."""
         cited = [*(fact.url for fact in self.facts), *(each.url for each in self.answered)]
         cited += [risk.url for risk in self.risks if risk.url]
         listed = {source.url: source for source in self.sources}
-        return [listed.get(url, Source(url)) for url in dict.fromkeys([*listed, *cited])]
+        return [listed.get(url, Citation(url)) for url in dict.fromkeys([*listed, *cited])]
 
     @property
     def main_source(self) -> Url | None:

@@ -64,7 +64,7 @@ class ReportedComponent:
 
 
 @dataclass(frozen=True)
-class Check:
+class AuditorCheck:
     """The result of a rule that an auditor ran on the code."""
 
     severity: Severity
@@ -94,7 +94,7 @@ class ReportContent:
     components: tuple[ReportedComponent, ...]
     risk_totals: Counts
     run: Stamp = Stamp()
-    checks: tuple[Check, ...] | None = None
+    checks: tuple[AuditorCheck, ...] | None = None
 
 
 class Published(NamedTuple):

@@ -15,7 +15,7 @@ from brain_git import progress
 from brain_git.formats import conflicts, corrections, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, tally
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.git.entries import EXECUTABLE, FILE, Difference
 from brain_git.store.view import View, at_each
 
@@ -37,7 +37,7 @@ class Breach:
     old_path: str
     before: Page
     after: Page | None
-    lost: list[Entry]
+    lost: list[TimelineEntry]
     unexplained: bool
     """The truth or a rule changed, and no entry says why."""
 
@@ -45,7 +45,7 @@ class Breach:
         return bool(self.lost) or self.unexplained
 
     @cached_property
-    def rewordings(self) -> dict[Entry, Entry]:
+    def rewordings(self) -> dict[TimelineEntry, TimelineEntry]:
         """For each lost entry that was edited and not dropped, the one that stands in its place."""
         if not (self.lost and self.after):
             return {}
@@ -54,9 +54,11 @@ class Breach:
         return counterparts(self.lost, fresh)
 
 
-def counterparts(lost: Sequence[Entry], fresh: Sequence[Entry]) -> dict[Entry, Entry]:
+def counterparts(
+    lost: Sequence[TimelineEntry], fresh: Sequence[TimelineEntry]
+) -> dict[TimelineEntry, TimelineEntry]:
     """Pair each lost entry with a new one that has its letters, or else its summary or its time."""
-    pairs: dict[Entry, Entry] = {}
+    pairs: dict[TimelineEntry, TimelineEntry] = {}
     for mark in (corrections.letters, lambda e: e.get("summary"), lambda e: e.get("time")):
         taken = set(pairs.values())
         free_by_mark = defaultdict(list)
@@ -149,7 +151,9 @@ def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[st
     return Breach(path or old_path, old_path, before, after, lost, owes(before, after, known))
 
 
-def missing(wanted: Iterable[Entry], page: Page | None, known: Collection[str]) -> list[Entry]:
+def missing(
+    wanted: Iterable[TimelineEntry], page: Page | None, known: Collection[str]
+) -> list[TimelineEntry]:
     """The wanted entries that a page lacks, unless it records their correction or redaction.
 
     Only an entry that is not among the `known` ones can be such a record.
@@ -211,7 +215,7 @@ def without(breach: Breach, keys: Collection[str]) -> Breach:
     return replace(breach, lost=[entry for entry in breach.lost if essence(entry) not in keys])
 
 
-def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
+def holders(view: View, wanted: Iterable[TimelineEntry]) -> dict[str, str]:
     """For each of these entries that the brain has, a page that has it. This reads every page."""
     keys = set(map(essence, wanted))
     if not keys:

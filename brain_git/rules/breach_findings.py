@@ -6,7 +6,7 @@ from brain_git.findings import Finding
 from brain_git.formats import corrections, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, line_at, one_line
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.rules.append_only import CHECK, Breach
 
 MEND = "git brain commit -m WHY"
@@ -61,7 +61,7 @@ def _failure(breach: Breach, line: int | None, message: str, hint: str) -> Findi
     return Finding(CHECK, "fail", breach.path, line, message, hint)
 
 
-def _remedy(old: Entry, new: Entry) -> str:
+def _remedy(old: TimelineEntry, new: TimelineEntry) -> str:
     """The end of the hint for an altered entry: what the mending command will do to it."""
     if corrections.letters(old) == corrections.letters(new):
         return "undoes what a formatter did; `git brain init` has prettier leave the pages alone"
@@ -70,7 +70,7 @@ def _remedy(old: Entry, new: Entry) -> str:
     return "restores it beside the new wording; `git brain redact` removes a secret"
 
 
-def _name(entry: Entry) -> str:
+def _name(entry: TimelineEntry) -> str:
     """Name an entry by time and kind. Its text may be a secret that someone tried to remove."""
     return f"of {one_line(entry.get('time'), 30) or 'no date'} ({one_line(entry.kind, 20)})"
 

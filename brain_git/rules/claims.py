@@ -10,7 +10,7 @@ from brain_git import progress
 from brain_git.errors import FormatError
 from brain_git.findings import Finding, Severity
 from brain_git.formats import claims
-from brain_git.formats.claims import Event
+from brain_git.formats.claims import ClaimEvent
 from brain_git.formats.dates import parse_time
 from brain_git.formats.page import Page
 from brain_git.formats.text import line_at, one_line
@@ -30,7 +30,7 @@ _HINT = "take it out, or pass --reinstate WHY to `git brain update-truth` or `gi
 class Recorded(NamedTuple):
     """A reversal or a reinstatement, and its place among those of its page."""
 
-    event: Event
+    event: ClaimEvent
     path: str
     position: int
 
@@ -181,9 +181,9 @@ def _pages(view: View, paths: Collection[str]) -> dict[str, Page]:
     return pages
 
 
-def _events(pages: Iterable[Page]) -> set[Event]:
+def _events(pages: Iterable[Page]) -> set[ClaimEvent]:
     """The reversals and reinstatements in these pages' timelines."""
-    events: set[Event] = set()
+    events: set[ClaimEvent] = set()
     for page in pages:
         events.update(claims.events(claims.record(page)))
     return events

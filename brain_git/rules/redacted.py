@@ -12,7 +12,7 @@ from brain_git.formats import redaction
 from brain_git.formats.mask import Mask, hide
 from brain_git.formats.sameness import REDACTED, essence
 from brain_git.formats.secret_shapes import Secret
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.git import log, patches
 from brain_git.git.entries import EXECUTABLE, FILE
 from brain_git.git.log import Commit
@@ -111,7 +111,7 @@ def taken_out_by(view: View, commit: Commit) -> set[str]:
 
 def plain(text: str) -> str:
     """A text without the spacing and quoting that a redaction may change."""
-    return essence(Entry(text))
+    return essence(TimelineEntry(text))
 
 
 def text_of(snapshot: Snapshot, path: str) -> str:

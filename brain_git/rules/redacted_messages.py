@@ -19,7 +19,7 @@ from brain_git.store.view import View, around
 LOG = "state/log/redacted-messages.ndjson"
 
 
-class Passage(NamedTuple):
+class MessagePart(NamedTuple):
     """A part of a commit's message. It is one line of the log."""
 
     commit: str
@@ -30,18 +30,18 @@ class Passage(NamedTuple):
     end: int
 
 
-def find(view: View, unwanted: Pattern) -> Passage | None:
+def find(view: View, unwanted: Pattern) -> MessagePart | None:
     """Where the newest commit message that holds a text has it, or None if none does."""
     for repo in _repositories(view):
         for commit in log.commits(repo, changes=False):
             for match in unwanted.finditer(commit.message):
                 if match[0] != REDACTED:
                     seconds = int(commit.time.timestamp())
-                    return Passage(commit.id, commit.mark, seconds, *match.span())
+                    return MessagePart(commit.id, commit.mark, seconds, *match.span())
     return None
 
 
-def _commit_of(repo: Repository, passage: Passage) -> Commit | None:
+def _commit_of(repo: Repository, passage: MessagePart) -> Commit | None:
     """The commit that a passage names, or else the one that a rebase has made of it."""
     if repo.resolve(passage.commit):
         return log.read(repo, passage.commit)
@@ -74,7 +74,7 @@ def taken_out_by(view: View, redaction: Commit) -> set[str]:
     return texts
 
 
-def logged(view: View) -> set[Passage]:
+def logged(view: View) -> set[MessagePart]:
     """The passages in the log. A damaged line is passed over."""
     data = view.snapshot.read(view.layout.path(LOG)) or b""
     passages = set()
@@ -82,5 +82,5 @@ def logged(view: View) -> set[Passage]:
         with suppress(ValueError, KeyError, TypeError):
             row = json.loads(line)
             numbers = (int(row["time"]), int(row["start"]), int(row["end"]))
-            passages.add(Passage(str(row["commit"]), str(row["mark"]), *numbers))
+            passages.add(MessagePart(str(row["commit"]), str(row["mark"]), *numbers))
     return passages

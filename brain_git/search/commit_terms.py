@@ -12,7 +12,7 @@ from itertools import chain
 from brain_git.formats import words
 from brain_git.formats.mask import HIDDEN, Mask
 from brain_git.git import patches
-from brain_git.git.patches import Hunk
+from brain_git.git.patches import CommitHunk
 from brain_git.git.repository import Repository
 from brain_git.rules.redacted import Redacted
 from brain_git.search import commits
@@ -85,7 +85,7 @@ class CommitReader:
             undoes=self._hide(commit.undoes),
         )
 
-    def _changed(self, hunks: list[Hunk]) -> list[list[str]]:
+    def _changed(self, hunks: list[CommitHunk]) -> list[list[str]]:
         """The words of a commit's names, compounds and sentences."""
         added = self._code(chain.from_iterable(hunk.added for hunk in hunks))
         removed = self._code(chain.from_iterable(hunk.removed for hunk in hunks))
@@ -147,7 +147,7 @@ def _places(commit: StoredCommit) -> str:
     return " ".join(dict.fromkeys(chain.from_iterable(parts)))
 
 
-def _whole_words(hunk: Hunk) -> bytes:
+def _whole_words(hunk: CommitHunk) -> bytes:
     """The line that opens a hunk's function, without a cut last word."""
     if len(hunk.place) < _CUT_PLACE:
         return hunk.place

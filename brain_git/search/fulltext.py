@@ -25,7 +25,7 @@ class Section(NamedTuple):
     text: str
 
 
-class Document(NamedTuple):
+class IndexedFile(NamedTuple):
     """A file as it is stored."""
 
     number: int
@@ -86,7 +86,7 @@ class FullText(Vocabulary):
         """The digest of each document's text, by its number."""
         return dict(self._execute("SELECT number, digest FROM documents INDEXED BY digests"))
 
-    def with_digests(self, digests: Iterable[str]) -> list[Document]:
+    def with_digests(self, digests: Iterable[str]) -> list[IndexedFile]:
         numbers = f"SELECT number FROM documents INDEXED BY digests WHERE digest {IN_LIST}"
         return self._documents(f"number IN ({numbers})", as_list(digests))
 
@@ -122,15 +122,15 @@ class FullText(Vocabulary):
             rows = self._execute(sql, [expression, history, -1]).fetchall()
         return [number for (number,) in dict.fromkeys(rows)][:count]
 
-    def numbered(self, numbers: Iterable[int]) -> list[Document]:
+    def numbered(self, numbers: Iterable[int]) -> list[IndexedFile]:
         return self._documents(f"number {IN_LIST}", as_list(numbers))
 
-    def at(self, paths: Iterable[str]) -> list[Document]:
+    def at(self, paths: Iterable[str]) -> list[IndexedFile]:
         return self._documents(f"path {IN_LIST}", as_list(paths))
 
-    def _documents(self, where: str, parameter: str) -> list[Document]:
-        sql = f"SELECT {', '.join(Document._fields)} FROM documents WHERE {where}"
-        return list(map(Document._make, self._execute(sql, [parameter])))
+    def _documents(self, where: str, parameter: str) -> list[IndexedFile]:
+        sql = f"SELECT {', '.join(IndexedFile._fields)} FROM documents WHERE {where}"
+        return list(map(IndexedFile._make, self._execute(sql, [parameter])))
 
     def sections(self, document: int, *, history: bool) -> list[Section]:
         """A document's sections. With `history`, those of its timeline too."""

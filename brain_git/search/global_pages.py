@@ -72,10 +72,12 @@ def matches(
     """The global brain's pages that best match a query. If it fails, there is a note instead."""
     # Imported late, since an agent's start searches for nothing.
     from brain_git.search import ranking, search
-    from brain_git.search.index import Index
+    from brain_git.search.index import SearchIndex
 
     with forgiven(notes):
-        hits = search.search(Index(view, []), query, limit + _NOT_PAGES, scope or ranking.Scope())
+        hits = search.search(
+            SearchIndex(view, []), query, limit + _NOT_PAGES, scope or ranking.Scope()
+        )
         pages = [hit for hit in hits if view.layout.role(hit.path) == "page"]
         return pages[:limit]
     return []

@@ -53,7 +53,7 @@ _NOT_TEXT = {
 }
 
 
-class Content(NamedTuple):
+class SearchedText(NamedTuple):
     """What is searched of a file."""
 
     title: str
@@ -68,10 +68,10 @@ class Content(NamedTuple):
 
 class _File(NamedTuple):
     row: Row
-    content: Content
+    content: SearchedText
 
 
-class Index:
+class SearchIndex:
     """The brain's files and the installed skills, as one view has them."""
 
     def __init__(self, view: View, notes: list[str]) -> None:
@@ -180,7 +180,7 @@ def _skill_file(skill: Described) -> _File:
     """A skill as a file to search, with its name as the title and its description as the text."""
     name = skill.name
     row = Row(skill.path, "", "asset", name, name, title=name, category="skill", status="active")
-    content = Content(
+    content = SearchedText(
         title=words.composed(name),
         labels="",
         present=passages(skill.description),
@@ -190,7 +190,7 @@ def _skill_file(skill: Described) -> _File:
     return _File(row, content)
 
 
-def _content(view: View, row: Row, page: Page) -> Content:
+def _content(view: View, row: Row, page: Page) -> SearchedText:
     """What is searched of a page. A note or a document without a truth section is read whole."""
     is_free_form = row.role == "document" or not view.layout.rules.needs_headers
     if is_free_form and not page.truth_marker:
@@ -202,7 +202,7 @@ def _content(view: View, row: Row, page: Page) -> Content:
     created = page.get("created") or page.get("created_at")
     day_marks = days.day_marks(page.get("date"), row.id, row.title, present[:_OPENING], created)
     labels = [*names, row.tags, *page.get_list("keywords"), *day_marks]
-    return Content(
+    return SearchedText(
         title=words.composed(row.title),
         labels=words.composed(" ".join(labels)),
         present=passages(present) + passages("\n".join(_facts(page))),

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from brain_git.formats import links
-from brain_git.search.index import Index
-from brain_git.search.ranking import Match, NameFit
+from brain_git.search.index import SearchIndex
+from brain_git.search.ranking import NameFit, RankedFile
 from brain_git.store.rows import unpack_links
 
 _SOURCES = 3
@@ -27,11 +27,11 @@ class Lift(NamedTuple):
     """The path of the hit that gives it."""
 
 
-def best_first(matches: list[Match]) -> list[Match]:
+def best_first(matches: list[RankedFile]) -> list[RankedFile]:
     return sorted(matches, key=lambda match: (-match.score, match.path))
 
 
-def lifts(index: Index, matches: list[Match]) -> dict[str, Lift]:
+def lifts(index: SearchIndex, matches: list[RankedFile]) -> dict[str, Lift]:
     """What each neighbour of the best matches gains, by path. `matches` come best first.
 
     The answer to a question is often one link away from the page that has its words.
@@ -48,7 +48,7 @@ def lifts(index: Index, matches: list[Match]) -> dict[str, Lift]:
     return by_path
 
 
-def lifted(matches: list[Match], lifts: dict[str, Lift]) -> list[Match]:
+def lifted(matches: list[RankedFile], lifts: dict[str, Lift]) -> list[RankedFile]:
     """The matches with their lifts, which never drown a direct hit.
 
     A lift closes only part of the gap to the best match, and a page with none of the words stays
@@ -70,13 +70,13 @@ def lifted(matches: list[Match], lifts: dict[str, Lift]) -> list[Match]:
     return raised
 
 
-def named_first(matches: list[Match], named: dict[str, NameFit]) -> list[Match]:
+def named_first(matches: list[RankedFile], named: dict[str, NameFit]) -> list[RankedFile]:
     """The matches, with those whose name is the query raised above the rest."""
     top = max((match.score for match in matches), default=0) or 1
     return [match.plus(top * named.get(match.path, 0)) for match in matches]
 
 
-def below_the_rest(matches: list[Match], paths: set[str]) -> list[Match]:
+def below_the_rest(matches: list[RankedFile], paths: set[str]) -> list[RankedFile]:
     """The matches, with those at these paths scaled down until they come last."""
     last = [match for match in matches if match.path in paths]
     others = [match for match in matches if match.path not in paths]
@@ -87,7 +87,7 @@ def below_the_rest(matches: list[Match], paths: set[str]) -> list[Match]:
     return others + [match._replace(score=match.score * scale) for match in last]
 
 
-def _neighbours(index: Index, path: str) -> dict[str, float]:
+def _neighbours(index: SearchIndex, path: str) -> dict[str, float]:
     """The files linked with this one, and how closely. A link both ways counts for more."""
     view = index.view
     rows = view.catalog.at([path])

@@ -17,8 +17,8 @@ from brain_git.formats.words import Phrase
 from brain_git.search import query
 from brain_git.search.everyday import everyday_phrases, without_everyday_chinese
 from brain_git.search.fts import in_head, phrase_pattern
-from brain_git.search.fulltext import Document, FullText
-from brain_git.search.index import BREAK, Index
+from brain_git.search.fulltext import FullText, IndexedFile
+from brain_git.search.index import BREAK, SearchIndex
 from brain_git.store.rows import ListedPage
 
 MOST = 3
@@ -86,7 +86,7 @@ class _Clue(NamedTuple):
     """Whether any page has it."""
 
 
-def fitting(index: Index, prompt: str) -> list[Fit]:
+def fitting(index: SearchIndex, prompt: str) -> list[Fit]:
     """The current pages that clearly fit a prompt: at most three, the best first."""
     if len(prompt) > 2 * _ENDS:
         prompt = f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
@@ -190,7 +190,7 @@ def _surprise(holders: int, chance: float, total: int) -> float:
     return -math.log((holders + _TRUST * chance) / (total + _TRUST))
 
 
-def _evidence(tables: FullText, document: Document, sentences: list[list[_Clue]]) -> float:
+def _evidence(tables: FullText, document: IndexedFile, sentences: list[list[_Clue]]) -> float:
     """The evidence for a page from the sentence that has most in common with it, and at least 0."""
     body = BREAK.join(section.terms for section in tables.sections(document.number, history=False))
     best = 0.0
@@ -199,7 +199,7 @@ def _evidence(tables: FullText, document: Document, sentences: list[list[_Clue]]
     return best
 
 
-def _sentence_evidence(document: Document, body: str, clues: list[_Clue]) -> float:
+def _sentence_evidence(document: IndexedFile, body: str, clues: list[_Clue]) -> float:
     """What one sentence's words say for a page, less what those that it lacks say against it."""
     evidence = 0.0
     in_body = []

@@ -15,7 +15,7 @@ from brain_git.formats import bm25, notes, words
 from brain_git.formats.text import fold
 from brain_git.formats.words import Phrase
 from brain_git.search.fts import phrase_pattern, prefix_pattern
-from brain_git.search.fulltext import Document, FullText
+from brain_git.search.fulltext import FullText, IndexedFile
 from brain_git.search.index import BREAK
 from brain_git.search.query import Query
 
@@ -56,7 +56,7 @@ class Scope(NamedTuple):
         return bool(self.category or self.tag)
 
 
-class Match(NamedTuple):
+class RankedFile(NamedTuple):
     score: float
     path: str
     complete: bool
@@ -64,7 +64,7 @@ class Match(NamedTuple):
     subject: float
     """From 0 to 1: how fully the query names the page, if it also asks for something more."""
 
-    def plus(self, gain: float) -> "Match":
+    def plus(self, gain: float) -> "RankedFile":
         return self._replace(score=self.score + gain)
 
 
@@ -224,7 +224,7 @@ class Ranker:
             fits[document.path] = NameFit.SAME_SPELLING if is_exact else NameFit.SAME_TERMS
         return fits
 
-    def best(self, tables: FullText, count: int) -> list[Match]:
+    def best(self, tables: FullText, count: int) -> list[RankedFile]:
         """Matches for about this many of the likeliest documents, in no order."""
         if not self.terms or not all(term.rows for term in self._required):
             return []
@@ -238,7 +238,7 @@ class Ranker:
             numbers += self._pick(tables, [[term] for term in telling], count // 4)
         return [match for match in self.score(tables, tables.numbered(numbers)) if match.score]
 
-    def score(self, tables: FullText, documents: Iterable[Document]) -> list[Match]:
+    def score(self, tables: FullText, documents: Iterable[IndexedFile]) -> list[RankedFile]:
         """A match for each document within the scope, even if it holds none of the words."""
         matches = []
         for document in documents:
@@ -301,7 +301,7 @@ class Ranker:
             return False
         return not scope.tag or notes.tag_key(scope.tag) in fold(tags).split("\n")
 
-    def _match(self, tables: FullText, document: Document) -> Match | None:
+    def _match(self, tables: FullText, document: IndexedFile) -> RankedFile | None:
         """A document's score. None if it lacks a quoted phrase."""
         sections = tables.sections(document.number, history=self._scope.history)
         body = BREAK.join(section.terms for section in sections)
@@ -318,9 +318,9 @@ class Ranker:
         score += _NAMED * spelled_share * title_weight
         complete = all(term.needle in everything for term in self._typed)
         subject = 0 if self._words.issubset(title_words) else spelled_share
-        return Match(score, document.path, complete, subject)
+        return RankedFile(score, document.path, complete, subject)
 
-    def _whole_score(self, terms: list[Term], document: Document, body: str) -> float:
+    def _whole_score(self, terms: list[Term], document: IndexedFile, body: str) -> float:
         """The BM25 score of a document, with its body taken as one text."""
         worth = bm25.mention_worth(_BODY, len(body), self._usual_size)
         score = 0.0
@@ -330,7 +330,7 @@ class Ranker:
         return score
 
     def _best_passage_score(
-        self, terms: list[Term], document: Document, passages: list[str]
+        self, terms: list[Term], document: IndexedFile, passages: list[str]
     ) -> float:
         """The score of the best passage. The leading ones gain for words that stand together."""
         scores = [0.0] * len(passages)
@@ -347,7 +347,7 @@ class Ranker:
         return max(scores)
 
 
-def _head_worth(term: Term, document: Document) -> float:
+def _head_worth(term: Term, document: IndexedFile) -> float:
     """How many mentions it is worth that a document has a term in its title or its labels."""
     if term.count(document.title_terms):
         return _TITLE

@@ -10,10 +10,10 @@ from brain_git.formats.notes import tag_key
 from brain_git.formats.text import fold
 from brain_git.rules import secrets
 from brain_git.search import meaning, ordering, query, snippets
-from brain_git.search.fulltext import Document, FullText
-from brain_git.search.index import BREAK, Index
+from brain_git.search.fulltext import FullText, IndexedFile
+from brain_git.search.index import BREAK, SearchIndex
 from brain_git.search.meaning import Near
-from brain_git.search.ranking import Match, Ranker, Scope
+from brain_git.search.ranking import RankedFile, Ranker, Scope
 from brain_git.store.layout import page_id
 from brain_git.store.rows import ListedPage, is_blank_root
 from brain_git.store.view import View
@@ -49,7 +49,7 @@ class _Passage(NamedTuple):
     text: str
 
 
-def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
+def search(index: SearchIndex, text: str, limit: int, scope: Scope) -> list[Hit]:
     """The best hits for a query. Each word that was taken for a typo adds a note to the index."""
     limit = min(limit, query.MAX_RESULTS)
     run = _Search(index, text, scope, pool=max(_POOL, 2 * limit))
@@ -68,13 +68,13 @@ def room_beside(hits: Sequence[Hit], limit: int) -> int:
 class _Search:
     """One search: the direct matches, what links and meaning add, and the hits that they make."""
 
-    def __init__(self, index: Index, text: str, scope: Scope, pool: int) -> None:
+    def __init__(self, index: SearchIndex, text: str, scope: Scope, pool: int) -> None:
         parsed = query.parse(text)
         self._index = index
         self._scope = scope
         self._mask = secrets.mask(index.view)
 
-        def rank(tables: FullText) -> tuple[Ranker, list[Match]]:
+        def rank(tables: FullText) -> tuple[Ranker, list[RankedFile]]:
             ranker = Ranker(tables, parsed, scope)
             return ranker, ordering.best_first(ranker.best(tables, pool))
 
@@ -107,7 +107,9 @@ class _Search:
             hits.append(self._hit(tables, documents[match.path], match.score, via))
         return hits
 
-    def _with_meaning(self, matches: list[Match], documents: dict[str, Document]) -> list[Match]:
+    def _with_meaning(
+        self, matches: list[RankedFile], documents: dict[str, IndexedFile]
+    ) -> list[RankedFile]:
         """The matches, each with what its nearness in meaning adds."""
         best_score = self._direct[0].score if self._direct else 0
         worth = meaning.worth(self.ranker.reach, best_score)
@@ -121,7 +123,7 @@ class _Search:
             raised.append(match.plus(worth * gain))
         return raised
 
-    def _hit(self, tables: FullText, document: Document, score: float, via: str | None) -> Hit:
+    def _hit(self, tables: FullText, document: IndexedFile, score: float, via: str | None) -> Hit:
         """A document as a result, with a snippet of its best passage."""
         passage = self._without_secrets(document, self._best_passage(tables, document))
         snippet = snippets.snippet(self.ranker.terms, passage.terms, passage.text)
@@ -145,7 +147,7 @@ class _Search:
             via=via,
         )
 
-    def _best_passage(self, tables: FullText, document: Document) -> _Passage:
+    def _best_passage(self, tables: FullText, document: IndexedFile) -> _Passage:
         """The passage with most of the query. In a tie the present wins, then the meaning."""
         passages = _passages(tables, document, history=self._scope.history)
         present = [passage for passage in passages if not passage.is_past]
@@ -157,7 +159,7 @@ class _Search:
 
         return max(passages, key=worth)
 
-    def _without_secrets(self, document: Document, passage: _Passage) -> _Passage:
+    def _without_secrets(self, document: IndexedFile, passage: _Passage) -> _Passage:
         """The passage with its secrets masked, since a snippet could show any part of one."""
         whole = secrets.text_of(self._index.view.snapshot, document.path)
         text = self._mask.part(passage.text, whole)
@@ -172,7 +174,7 @@ def _is_blank(view: View, path: str) -> bool:
     return view.layout.role(path) == "root" and is_blank_root(path, view.page_or_blank(path))
 
 
-def _near_in_meaning(index: Index, text: str, count: int) -> Near[int]:
+def _near_in_meaning(index: SearchIndex, text: str, count: int) -> Near[int]:
     """How near each document is in meaning, by its number. The tables are free while it embeds."""
     model = meaning.configured(index.view.repo, index.notes)
     if not model:
@@ -193,7 +195,7 @@ def _texts_to_embed(tables: FullText, digests: list[str]) -> list[list[str]]:
     return [texts[digest] for digest in digests]
 
 
-def _passages(tables: FullText, document: Document, *, history: bool) -> list[_Passage]:
+def _passages(tables: FullText, document: IndexedFile, *, history: bool) -> list[_Passage]:
     """A document's stored passages. With `history`, those of its timeline too."""
     passages = []
     for section in tables.sections(document.number, history=history):
@@ -231,7 +233,7 @@ def _with_standing(view: View, hits: list[Hit]) -> list[Hit]:
     return [replace(hit, status=statuses.get(hit.path, hit.status)) for hit in hits]
 
 
-def unused_filters(index: Index, scope: Scope) -> list[str]:
+def unused_filters(index: SearchIndex, scope: Scope) -> list[str]:
     """A line for a category or tag that nothing has, since a typo looks like "nothing is known"."""
     if not scope.is_filtered:
         return []

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from brain_git.code import pattern_rules, pattern_survey, stale
-from brain_git.code.pattern_survey import Standing
+from brain_git.code.pattern_survey import RuleStanding
 from brain_git.site.censor import Censor
 from brain_git.site.documents import Document
 from brain_git.site.sharing import Sharing
@@ -107,7 +107,7 @@ def rules(brain: Sharing, home: Censor) -> list[ShownRule]:
     if not brain.shown.catalog.pages_that_may_have_rules():
         return []
     in_force = pattern_rules.in_force(brain.shown)
-    standings = [Standing(one.rule, one.anchors) for one in in_force]
+    standings = [RuleStanding(one.rule, one.anchors) for one in in_force]
     pattern_survey.fill(brain.whole, standings)
     shown = []
     for one, standing in zip(in_force, standings, strict=True):
@@ -125,7 +125,7 @@ def rules(brain: Sharing, home: Censor) -> list[ShownRule]:
     return sorted(shown, key=lambda rule: not rule.is_broken)
 
 
-def _problem(standing: Standing) -> str:
+def _problem(standing: RuleStanding) -> str:
     """A few words on a rule that is unmet or unchecked. Health has the details."""
     if standing.problem:
         return "cannot match"

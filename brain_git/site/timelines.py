@@ -10,7 +10,7 @@ from brain_git.code.confirmations import Confirmation, Confirmations
 from brain_git.formats import claims, dates, links
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.git import diffs, log
 from brain_git.pages import confirm
 from brain_git.rules.claims import overturned
@@ -40,7 +40,7 @@ class _FormerNames:
             for entry in page.entries:
                 self._note_rename(document, entry)
 
-    def _note_rename(self, document: Document, entry: Entry) -> None:
+    def _note_rename(self, document: Document, entry: TimelineEntry) -> None:
         """If an entry records a rename, note the name that its document gave up, and when."""
         if not entry.renamed_from:
             return
@@ -127,12 +127,14 @@ def fill(brain: Sharing, library: Library, pages: Mapping[Document, Page], tip: 
         document.events = events[::-1]
 
 
-def _as_entry(brain: Sharing, path: str, confirmation: Confirmation) -> Entry:
+def _as_entry(brain: Sharing, path: str, confirmation: Confirmation) -> TimelineEntry:
     """A confirmation of the page at a path, as an entry that the site may show."""
     now = brain.shown.now
     time = dates.parse_time(confirmation.time, now.tzinfo) or now
     summary = brain.public(confirmation.summary, path) or confirm.SUMMARY
-    return Entry.new(time, "confirmed", summary, source=brain.public(confirmation.source, path))
+    return TimelineEntry.new(
+        time, "confirmed", summary, source=brain.public(confirmation.source, path)
+    )
 
 
 def _insert(events: list[ShownEntry], new: ShownEntry) -> None:
@@ -147,7 +149,7 @@ def _is_later(one: ShownEntry, other: ShownEntry) -> bool:
     return bool(one.time and other.time and one.time > other.time)
 
 
-def _shown(view: View, entry: Entry, targets: _TargetsThen) -> ShownEntry:
+def _shown(view: View, entry: TimelineEntry, targets: _TargetsThen) -> ShownEntry:
     """Render an entry, with its links leading where they led when it was written."""
     time = dates.parse_time(entry.get("time"), view.now.tzinfo)
     targets.written = time

@@ -205,7 +205,7 @@ def _replace_copies(plan: SkillPlan, adoption: Step, copies: list[str]) -> None:
     adoption.links = [str(place) for place in outside if place.is_symlink()]
 
 
-def _entries(plan: SkillPlan) -> dict[str, npx_lock.Entry]:
+def _entries(plan: SkillPlan) -> dict[str, npx_lock.NpxSkill]:
     """What `npx skills` has recorded, by the name of each skill's folder."""
     inventory = plan.inventory
     if inventory.is_user_wide:
@@ -224,7 +224,7 @@ def _global_lock() -> Path:
     return Path.home() / ".agents" / npx_lock.GLOBAL_FILE
 
 
-def _global_entries() -> list[npx_lock.Entry]:
+def _global_entries() -> list[npx_lock.NpxSkill]:
     """What `npx skills` has recorded of the skills that it installed for all projects."""
     file = _global_lock()
     with errors_in(str(file)):
@@ -234,7 +234,7 @@ def _global_entries() -> list[npx_lock.Entry]:
 
 
 def _offer(
-    plan: SkillPlan, name: str, source: Source | None, entry: npx_lock.Entry | None
+    plan: SkillPlan, name: str, source: Source | None, entry: npx_lock.NpxSkill | None
 ) -> Offer | None:
     """The offer to adopt a folder from. None if it has no entry and no registry knows it."""
     if source and entry and entry.path is not None:
@@ -282,7 +282,7 @@ def _links_to(plan: SkillPlan, place: str, folders: list[str]) -> bool:
     return end.resolve() in [top / folder for folder in folders]
 
 
-def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: npx_lock.Entry | None) -> Offer:
+def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: npx_lock.NpxSkill | None) -> Offer:
     """The version that the other tool's digest names, or else the one with fewest other lines.
 
     Of equally close ones the oldest is taken, so that no change of upstream's is ever missed.
@@ -316,7 +316,7 @@ def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: npx_lock.Entry |
     return _fetch_version(plan, offer, best, entry.ref if entry else "")
 
 
-def _has_digest(files: Files, entry: npx_lock.Entry | None) -> bool:
+def _has_digest(files: Files, entry: npx_lock.NpxSkill | None) -> bool:
     """Whether these are the files whose digest `npx skills` recorded."""
     if entry is None:
         return False

@@ -35,7 +35,7 @@ _INLINE = re.compile(r"(?<!\S)!`([^`]+)`|(?:```|~~~)![ \t]*\n(.*?)(?:```|~~~)", 
 _TOOL = re.compile(r"""[^\s,()\[\]"']+(?:\([^)]*\))?""")
 
 
-class Part(NamedTuple):
+class AutorunPart(NamedTuple):
     """One thing in a skill or plugin that runs without a question."""
 
     kind: str
@@ -51,7 +51,7 @@ class Part(NamedTuple):
     is_off: bool = False
 
 
-def parts(files: Files) -> list[Part]:
+def parts(files: Files) -> list[AutorunPart]:
     """All that would run without a question, given a skill's or a plugin's files."""
     active = dict.fromkeys(_of_plugin(files))
     when_on = _of_plugin(switched_on(files))
@@ -101,7 +101,7 @@ def _manifest_in(files: Files) -> str | None:
     return None
 
 
-def _of_plugin(files: Files) -> Iterator[Part]:
+def _of_plugin(files: Files) -> Iterator[AutorunPart]:
     """The hooks and servers that a plugin has at the usual paths or in its manifest."""
     name = _manifest_in(files)
     if not name:
@@ -111,7 +111,7 @@ def _of_plugin(files: Files) -> Iterator[Part]:
     try:
         manifest = plugin.parse(files[name].read())
     except FormatError:  # An agent's parser may take what ours does not.
-        yield Part("hook", name, _unreadable(name), is_switchable=True)
+        yield AutorunPart("hook", name, _unreadable(name), is_switchable=True)
         return
     experimental = manifest.get("experimental")
     yield from _in_manifest(files, name, manifest)
@@ -119,7 +119,7 @@ def _of_plugin(files: Files) -> Iterator[Part]:
         yield from _in_manifest(files, name, experimental)
 
 
-def _in_manifest(files: Files, path: str, fields: dict[str, Any]) -> Iterator[Part]:
+def _in_manifest(files: Files, path: str, fields: dict[str, Any]) -> Iterator[AutorunPart]:
     """The parts that a manifest's fields declare, in place or by naming a file."""
     for kind, (key, _) in _DECLARED.items():
         for item in _items(fields.get(key)):
@@ -127,17 +127,17 @@ def _in_manifest(files: Files, path: str, fields: dict[str, Any]) -> Iterator[Pa
                 yield from _in_file(files, kind, posixpath.normpath(item))
             else:
                 for detail in _details(kind, item):
-                    yield Part(kind, path, detail, is_switchable=True)
+                    yield AutorunPart(kind, path, detail, is_switchable=True)
 
 
-def _in_file(files: Files, kind: str, path: str) -> list[Part]:
+def _in_file(files: Files, kind: str, path: str) -> list[AutorunPart]:
     """The parts that a JSON file declares. One that cannot be read counts as one part."""
     details = [_unreadable(path)]
     with suppress(KeyError, ValueError, RecursionError):
         data = files[path].read()
         if len(data) <= plugin.MAX_JSON_BYTES:
             details = list(_details(kind, json.loads(clean(data.decode()))))
-    return [Part(kind, path, text, is_switchable=True) for text in details]
+    return [AutorunPart(kind, path, text, is_switchable=True) for text in details]
 
 
 def _unreadable(path: str) -> str:
@@ -174,19 +174,19 @@ def _action(fields: dict[str, Any]) -> str:
     return " ".join(words)
 
 
-def _of_prompts(files: Files) -> Iterator[Part]:
+def _of_prompts(files: Files) -> Iterator[AutorunPart]:
     """The hooks, allowed tools and inline commands in skills and commands."""
     for path in _prompts(files):
         data = files[path].read()
         fields = skill.parse(data).fields
         for text in _details("hook", fields.get("hooks")):
-            yield Part("hook", path, text)
+            yield AutorunPart("hook", path, text)
         for item in _items(fields.get(TOOLS)):
             for tool in _TOOL.findall(as_text(item)):
-                yield Part(TOOLS, path, one_line(tool))
+                yield AutorunPart(TOOLS, path, one_line(tool))
         if b"!`" in data or b"`!" in data or b"~!" in data:
             for short, block in _INLINE.findall(clean(data.decode(errors="replace"))):
-                yield Part(INLINE, path, one_line(short or block))
+                yield AutorunPart(INLINE, path, one_line(short or block))
 
 
 def _prompts(files: Files) -> list[str]:

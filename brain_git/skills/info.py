@@ -99,7 +99,7 @@ class SkillInfo:
     values: dict[str, Any] = field(default_factory=dict)
     state: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
-    runs: list[autorun.Part] = field(default_factory=list)
+    runs: list[autorun.AutorunPart] = field(default_factory=list)
     abilities: list[Ability] = field(default_factory=list)
     kind: str = "skill"
     spec: str | None = None

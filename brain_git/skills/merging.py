@@ -37,7 +37,7 @@ def merge_skill(base: Files, local: Files, new: Files, prefer: Preference) -> Ou
     for path, edit in merged.edits.items():
         if edit is None:
             result.files.pop(path, None)
-        elif isinstance(edit, merge.Content):
+        elif isinstance(edit, merge.MergedFile):
             result.files[path] = File.of(*edit)
         else:
             result.files[path] = new[path]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from brain_git.errors import BrainError
 from brain_git.formats.skill import Parameter
 from brain_git.skills.abilities import Ability
-from brain_git.skills.autorun import Part
+from brain_git.skills.autorun import AutorunPart
 from brain_git.store.change import Result
 
 
@@ -53,7 +53,7 @@ class SkillReport:
     """The files that are left to be settled by hand."""
     parts: list[str] = field(default_factory=list)
     """The kinds of part that a plugin has. Empty for a skill."""
-    runs: list[Part] = field(default_factory=list)
+    runs: list[AutorunPart] = field(default_factory=list)
     """What runs by itself; for an update, what is new of that."""
     unusable: dict[str, list[str]] = field(default_factory=dict)
     """For each configured agent, the kinds of part that it cannot use."""
@@ -77,7 +77,7 @@ class SkillsResult(Result):
 Review = Callable[[list[SkillReport]], None]
 """Sees what is about to be installed, and may raise to stop it."""
 
-Consent = Callable[[str, list[Part]], bool]
+Consent = Callable[[str, list[AutorunPart]], bool]
 """Says whether these parts of a skill or plugin may run by themselves."""
 
 Ask = Callable[[str, Parameter], str]

@@ -74,7 +74,7 @@ class Step:
         return header._replace(requires=header.requires.without(self.old_header.requires))
 
     @property
-    def runs(self) -> list[autorun.Part]:
+    def runs(self) -> list[autorun.AutorunPart]:
         """What will run by itself, and did not before."""
         known = set(autorun.parts(self.local or self.base))
         if carrying.is_outside(self.origin):  # The global brain has asked about those.
@@ -83,7 +83,7 @@ class Step:
         return [part for part in found if part not in known]
 
     @property
-    def needing_consent(self) -> list[autorun.Part]:
+    def needing_consent(self) -> list[autorun.AutorunPart]:
         """The parts to ask about: all that an update adds, or a new plugin's hooks and servers."""
         active = [part for part in self.runs if not part.is_off]
         if self.action == "updated":

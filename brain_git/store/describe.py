@@ -21,7 +21,7 @@ class Facts(NamedTuple):
     id: str
     title: str
     category: str
-    standing: decisions.Standing
+    standing: decisions.PageStanding
     tags: list[str]
 
 

@@ -81,7 +81,7 @@ def test_a_change_that_comes_back_is_told_why_it_went(repo, by_hand):
     assert message.startswith(f'brings back {tried[:7]} "Try ten times", which {revert[:7]} took')
     assert message.endswith(REASON)
     home = workspace(repo).home
-    history = engine.History(home, revert, 10)
+    history = engine.Ancestry(home, revert, 10)
     assert (history.undoer_of(tried), history.undoer_of(revert)) == (revert, None)
     reverting = changes.between(workspace(repo), tried, revert)
     assert [found.undone.id for found in undoing.undoings(reverting)] == [tried]

@@ -3,7 +3,7 @@
 import pytest
 
 from brain_git.code import patterns
-from brain_git.code.pattern_files import File, Span, UnsearchableError
+from brain_git.code.pattern_files import SearchedFile, Span, UnsearchableError
 from brain_git.errors import UsageError
 
 SAMPLES = [
@@ -267,7 +267,7 @@ SAMPLES = [
 def test_patterns_match_code_and_no_comments_strings_or_lookalikes():
     for path, pattern, text in SAMPLES:
         wanted = [number for number, line in enumerate(text.split("\n"), 1) if "HIT" in line]
-        found = patterns.parse(pattern).find(File(path, f"{text}\n"))
+        found = patterns.parse(pattern).find(SearchedFile(path, f"{text}\n"))
         assert [match.span.first for match in found] == wanted, (path, pattern)
 
 
@@ -295,15 +295,15 @@ def test_a_useless_pattern_is_refused(pattern, problem):
 
 
 def test_no_search_runs_away(monkeypatch):
-    assert patterns.parse("regex:(a+)+$").find(File("a.txt", "a" * 100_000 + "!")) == []
+    assert patterns.parse("regex:(a+)+$").find(SearchedFile("a.txt", "a" * 100_000 + "!")) == []
     call = patterns.parse("f($$$)")
     with pytest.raises(UnsearchableError, match="minified"):
-        call.find(File("a.js", "f(a);" * 2000))
+        call.find(SearchedFile("a.js", "f(a);" * 2000))
     with pytest.raises(UnsearchableError, match="nests too deeply"):
-        call.find(File("a.py", "f(" * 600 + ")" * 600))
+        call.find(SearchedFile("a.py", "f(" * 600 + ")" * 600))
     monkeypatch.setattr(patterns, "MAX_SECONDS", -1)
     with pytest.raises(UnsearchableError, match="takes over"):
-        call.find(File("a.py", "f(a)"))
+        call.find(SearchedFile("a.py", "f(a)"))
 
 
 @pytest.mark.parametrize(
@@ -321,4 +321,4 @@ def test_no_search_runs_away(monkeypatch):
     ],
 )
 def test_only_a_comment_with_a_reason_allows_a_line(path, text, is_allowed):
-    assert File(path, text).allows(Span(2, 2)) == is_allowed
+    assert SearchedFile(path, text).allows(Span(2, 2)) == is_allowed

@@ -2,7 +2,7 @@
 
 import pytest
 
-from brain_git.code.repositories import Name, is_called, name_of
+from brain_git.code.repositories import RepositoryName, is_called, name_of
 from brain_git.git.repository import Repository
 from tests.support.sandbox import Sandbox
 
@@ -16,7 +16,7 @@ def project(path, **files):
 
 
 def answers(sandbox, name):
-    return is_called(Repository(sandbox.path), Name.parse(str(name)))
+    return is_called(Repository(sandbox.path), RepositoryName.parse(str(name)))
 
 
 def test_a_name_holds_across_clones_work_trees_and_forks(tmp_path):

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from brain_git.formats import corrections
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from tests.support.guarding import PAGE, gate_says, note, queue, summaries, verify_says
 from tests.support.programs import npm
 
@@ -39,7 +39,7 @@ def test_which_rewordings_are_small():
         "It failed": "It failed twice",
     }
     for old, new in (small | large).items():
-        entries = (Entry.new(datetime(2026, 6, 22), "note", text) for text in (old, new))
+        entries = (TimelineEntry.new(datetime(2026, 6, 22), "note", text) for text in (old, new))
         assert corrections.is_small(*entries) == (old in small), old
 
 

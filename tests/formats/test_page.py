@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from brain_git.errors import FormatError
 from brain_git.formats.page import Page, trim
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 
 NOW = datetime(2026, 6, 22, tzinfo=UTC)
-FIRST = Entry.new(NOW, "decision", "First")
+FIRST = TimelineEntry.new(NOW, "decision", "First")
 PAGE = Page.new({"id": "a", "title": "A"}, "Truth.", FIRST)
 AWKWARD = [
     *("yes", "1.10", "null", "- x", "--force is bad", "a: b", "a #b", "'", '"', "\\", "[x", "召回"),
@@ -24,8 +24,8 @@ texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=8).map
 def test_any_text_round_trips(title, truth, summary, later, crlf):
     page = Page(PAGE.text.replace("\n", "\r\n")) if crlf else PAGE
     page = page.with_fields(title=title, tags=[summary])
-    page = page.with_entries([Entry.new(NOW, "note", summary)]).with_truth(truth)
-    page = Page(page.with_entries([Entry.new(NOW, "note", later)]).text)
+    page = page.with_entries([TimelineEntry.new(NOW, "note", summary)]).with_truth(truth)
+    page = Page(page.with_entries([TimelineEntry.new(NOW, "note", later)]).text)
     assert (page.get("title"), page.truth) == (title, trim(truth))
     assert [entry.get("summary") for entry in page.entries] == ["First", summary, later]
     # Any other YAML reader must find the same text.
@@ -36,7 +36,7 @@ def test_any_text_round_trips(title, truth, summary, later, crlf):
 @given(texts)
 def test_appending_to_any_file_keeps_its_entries(text):
     page = Page("Start.\n" + text)
-    added = Entry.new(NOW, "note", "Added")
+    added = TimelineEntry.new(NOW, "note", "Added")
     keys = [entry.key for entry in page.entries]
     assert [entry.key for entry in page.with_entries([added]).entries] == [*keys, added.key]
 

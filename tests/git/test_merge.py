@@ -2,7 +2,7 @@ import random
 import subprocess
 
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK, Entry
-from brain_git.git.merge import Content, Markers, Side, merge_files, merge_text
+from brain_git.git.merge import Markers, MergedFile, Side, merge_files, merge_text
 
 LONG = "".join(f"line {number}\n" for number in range(20))
 
@@ -20,7 +20,7 @@ def merge(base, ours, theirs, wanted):
     merged = merge_files(side(base), side(ours), side(theirs))
     result = dict(side(ours).files)
     for path, edit in merged.edits.items():
-        if isinstance(edit, Content):
+        if isinstance(edit, MergedFile):
             result[path] = Entry(edit.mode, edit.data.decode())
         elif edit:
             result[path] = edit

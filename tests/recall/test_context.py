@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain_git.recall.budget import Group, Piece, fit, size
+from brain_git.recall.budget import Piece, PieceGroup, fit, size
 from tests.support.sandbox import Sandbox
 
 
@@ -80,7 +80,7 @@ pieces = st.lists(
 
 @given(st.integers(1, 2000), pieces, pieces)
 def test_the_budget_holds(budget, first, second):
-    blocks, shown = fit(budget, [Group(3, "", first), Group(1, "## More", second)])
+    blocks, shown = fit(budget, [PieceGroup(3, "", first), PieceGroup(1, "## More", second)])
     text = "".join(f"{block}\n\n" for block in blocks)
     assert len(text) <= size(text) <= budget
     assert all(piece.head in text for piece in shown)

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from brain_git.formats import redaction
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.rules import append_only, claims
 from tests.support.guarding import gate_says, verify_says
 
@@ -70,11 +70,13 @@ def test_renaming_pages_in_any_way_is_no_breach(truths, names, style):
 def test_a_redacted_entry_reads_as_before_and_is_no_breach(around, inner, leading):
     secret, lead = f"c{inner}d", "" if leading else f"x{around}"
     now = datetime(2026, 1, 1)
-    old = Page(render(0, [])).with_entries([Entry.new(now, "note", f"{lead}{secret}{around}")])
+    old = Page(render(0, [])).with_entries(
+        [TimelineEntry.new(now, "note", f"{lead}{secret}{around}")]
+    )
     new = redaction.in_page(old, redaction.pattern([secret]))
     assert new.entries[0].get("summary") == f"{lead}[REDACTED]{around}"
     assert append_only.compare({"a": old}, {"a": new})
-    announced = new.with_entries([Entry.new(now, "note", "Redacted text")])
+    announced = new.with_entries([TimelineEntry.new(now, "note", "Redacted text")])
     assert append_only.compare({"a": old}, {"a": announced}) == []
 
 

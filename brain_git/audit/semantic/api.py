@@ -9,7 +9,7 @@ from brain_git import progress
 from brain_git.audit.semantic import actions, duplicates, names, orphans, placement, sizes, stale
 from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue, record_skips, unskipped
 from brain_git.audit.semantic.measures import Measure
-from brain_git.audit.semantic.survey import Survey
+from brain_git.audit.semantic.survey import BrainSurvey
 from brain_git.errors import (
     BrainError,
     NotFoundError,
@@ -22,7 +22,7 @@ from brain_git.findings import Finding
 from brain_git.store.change import Result
 from brain_git.write.workspace import Part
 
-_DETECTORS: dict[str, Callable[[Survey], Iterable[Issue]]] = {
+_DETECTORS: dict[str, Callable[[BrainSurvey], Iterable[Issue]]] = {
     "duplicate": duplicates.duplicate,
     "misplaced": placement.misplaced,
     "stale": stale.stale,
@@ -71,7 +71,7 @@ class Semantic(Part):
         view = self._workspace.view()
         view.require_brain()
         view.layout.require_readable_settings()
-        survey = Survey(view, self._measured)
+        survey = BrainSurvey(view, self._measured)
         issues: list[Issue] = []
         for name in asked:
             issues += _DETECTORS[name](survey)

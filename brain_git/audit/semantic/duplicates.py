@@ -15,7 +15,7 @@ from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.measures import SKETCH_SIZE, body_words, likeness, phrases
 from brain_git.audit.semantic.names import is_unnamed
 from brain_git.audit.semantic.sizes import STUB_BELOW
-from brain_git.audit.semantic.survey import COPY, Survey, folder_of, is_index, original_name
+from brain_git.audit.semantic.survey import COPY, BrainSurvey, folder_of, is_index, original_name
 from brain_git.formats import links, yaml_read
 from brain_git.formats.text import count, fold, slug
 from brain_git.store.rows import Row, home, is_entity, unpack_links
@@ -62,7 +62,7 @@ def is_copy(row: Row) -> bool:
     return bool(COPY.fullmatch(name) or _MAYBE_COPY.fullmatch(name))
 
 
-def share_a_title(survey: Survey, first: Row, second: Row) -> bool:
+def share_a_title(survey: BrainSurvey, first: Row, second: Row) -> bool:
     """Whether the titles are the same, or nearly. In a vault, `Proton` stands beside `Photon`."""
     from rapidfuzz import fuzz
 
@@ -129,7 +129,7 @@ _MERGE_INTO_WHICH = Action("merge", "merge it into a page that you name", asks="
 _ABSORB_WHICH = Action("absorb", "merge a page that you name into it", asks="Which page?")
 
 
-class Pair(NamedTuple):
+class PagePair(NamedTuple):
     """Two pages that may belong in one."""
 
     first: Row
@@ -138,7 +138,7 @@ class Pair(NamedTuple):
     """The words with which a finding's message starts."""
 
 
-def duplicate(survey: Survey) -> Iterator[Issue]:
+def duplicate(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the pages that have another's text or subject.
 
     No page is both merged away and merged into, so the findings can be fixed in any order.
@@ -159,7 +159,7 @@ def duplicate(survey: Survey) -> Iterator[Issue]:
         yield issue("duplicate", drop.path, why, actions, keep.path)
 
 
-def _merges(survey: Survey, keep: Row, *, is_sure: bool) -> list[Action]:
+def _merges(survey: BrainSurvey, keep: Row, *, is_sure: bool) -> list[Action]:
     """The ways to merge a duplicate and `keep`. Unless it is sure, the user must name the page."""
     if is_sure:
         actions = [_merge_into(keep), Action("absorb", f"merge {keep.path} into it", keep.path)]
@@ -170,7 +170,7 @@ def _merges(survey: Survey, keep: Row, *, is_sure: bool) -> list[Action]:
     return actions
 
 
-def _are_related(survey: Survey, keep: Row, drop: Row) -> bool:
+def _are_related(survey: BrainSurvey, keep: Row, drop: Row) -> bool:
     """Whether the names show that two pages have one subject. Shared text may be a stray paste."""
     if is_unnamed(drop):
         return True
@@ -180,7 +180,7 @@ def _are_related(survey: Survey, keep: Row, drop: Row) -> bool:
     return any(ours <= theirs or theirs <= ours for ours, theirs in pairs)
 
 
-def _name_words(survey: Survey, row: Row) -> list[set[str]]:
+def _name_words(survey: BrainSurvey, row: Row) -> list[set[str]]:
     """The words of each of a page's names, without a plural's `s`."""
     title = row.title
     if not survey.rules.needs_slugs:  # A note's H1 may have come with a paste.
@@ -192,7 +192,7 @@ def _name_words(survey: Survey, row: Row) -> list[set[str]]:
     return word_sets
 
 
-def merge(survey: Survey) -> Iterator[Issue]:
+def merge(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the small pages that would be easier to find inside a neighbour."""
     if survey.rules.allows_any_size:
         return
@@ -211,16 +211,16 @@ def merge(survey: Survey) -> Iterator[Issue]:
             yield issue("merge", row.path, why, [_merge_into(main), survey.removal(row)], main.path)
 
 
-def _with_main_page(survey: Survey, row: Row, by_stem: dict[str, Row]) -> Pair | None:
+def _with_main_page(survey: BrainSurvey, row: Row, by_stem: dict[str, Row]) -> PagePair | None:
     """A page paired with the one that it is an appendix of. `by_stem` has paths without `.md`."""
     folder = folder_of(row)
     index = by_stem.get(folder)
     if index and home(index.path) == folder and len(survey.below[folder]) == 2:
-        return Pair(row, index, "it is the only document beside its folder's index")
+        return PagePair(row, index, "it is the only document beside its folder's index")
     satellite = _SATELLITE.fullmatch(row.id)
     main = by_stem.get(f"{folder}/{satellite[1]}") if satellite else None
     if main:
-        return Pair(row, main, f"its name makes it an appendix of {main.id}")
+        return PagePair(row, main, f"its name makes it an appendix of {main.id}")
     return None
 
 
@@ -228,7 +228,7 @@ def _merge_into(row: Row) -> Action:
     return Action("merge", f"merge it into {row.path}", row.path)
 
 
-def _rank(survey: Survey, row: Row, staying: set[str]) -> tuple[object, ...]:
+def _rank(survey: BrainSurvey, row: Row, staying: set[str]) -> tuple[object, ...]:
     """The key by which, of two duplicates, the page that should stay sorts first."""
     is_well_filed = row.id == slug(row.id) and row.collection
     is_untidy = is_copy(row) or (survey.rules.needs_slugs and not is_well_filed)
@@ -245,7 +245,7 @@ def _buckets(rows: list[Row], keys_of: Callable[[Row], Iterable[Hashable]]) -> l
     return [bucket for bucket in buckets.values() if len(bucket) > 1]
 
 
-def _same_text(survey: Survey) -> Iterator[Pair]:
+def _same_text(survey: BrainSurvey) -> Iterator[PagePair]:
     """The pairs of pages with the same words, and then those with most phrases in common."""
     pages = [row for row in survey.pages if survey.own_words(row) >= STUB_BELOW]
     if not survey.rules.files_by_kind:  # A name that many folders have is a fixture of each.
@@ -255,11 +255,11 @@ def _same_text(survey: Survey) -> Iterator[Pair]:
     for original, *copies in buckets:
         for copy in copies:
             if not are_distinct(original, copy):
-                yield Pair(original, copy, "it has the same text as")
+                yield PagePair(original, copy, "it has the same text as")
     yield from _similar_text(survey, pages)
 
 
-def _similar_text(survey: Survey, pages: list[Row]) -> Iterator[Pair]:
+def _similar_text(survey: BrainSurvey, pages: list[Row]) -> Iterator[PagePair]:
     """The pairs of these pages that share much of their wording, apart from any template."""
 
     @cache
@@ -286,7 +286,7 @@ def _similar_text(survey: Survey, pages: list[Row]) -> Iterator[Pair]:
         share = likeness(ours, theirs)
         needed = SAME_TEXT_UNDER_ONE_TITLE if is_one_title else SAME_TEXT
         if share >= needed:
-            yield Pair(first, second, f"it shares {share:.0%} of its wording with")
+            yield PagePair(first, second, f"it shares {share:.0%} of its wording with")
 
 
 def _overlapping(sketches: dict[Row, list[int]]) -> Iterator[tuple[Row, Row]]:
@@ -301,7 +301,7 @@ def _overlapping(sketches: dict[Row, list[int]]) -> Iterator[tuple[Row, Row]]:
             yield first, second
 
 
-def _are_two_forms(survey: Survey, first: Row, second: Row) -> bool:
+def _are_two_forms(survey: BrainSurvey, first: Row, second: Row) -> bool:
     """Whether two pages are one template, filled in differently under two names."""
     ours = {line.code for line in survey.measures[first.path].lines if line.words}
     theirs = {line.code for line in survey.measures[second.path].lines if line.words}
@@ -310,19 +310,19 @@ def _are_two_forms(survey: Survey, first: Row, second: Row) -> bool:
     return is_form and each_has_its_own and names(first).isdisjoint(names(second))
 
 
-def _same_subject(survey: Survey) -> Iterator[Pair]:
+def _same_subject(survey: BrainSurvey) -> Iterator[PagePair]:
     """The pairs of entities in one folder that have the same email address, or the same name."""
     if survey.rules.files_by_kind:
         entities = [row for row in survey.pages if is_entity(survey.layout, row.path)]
     else:
         entities = [row for row in survey.pages if not (is_index(row) or survey.is_daily(row))]
     for first, second in _neighbours_sharing(entities, emails):
-        yield Pair(first, second, "it has the same email address as")
+        yield PagePair(first, second, "it has the same email address as")
     for first, second in _neighbours_sharing(entities, names):
         if _are_two_clippings(first, second):
             continue
         if survey.rules.needs_slugs or _are_namesakes(first, second):
-            yield Pair(first, second, "it goes by the same name as")
+            yield PagePair(first, second, "it goes by the same name as")
 
 
 def _are_two_clippings(first: Row, second: Row) -> bool:

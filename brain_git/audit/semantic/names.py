@@ -9,7 +9,7 @@ from brain_git.audit.semantic.splitting import as_note_name
 from brain_git.audit.semantic.survey import (
     ASK_NAME,
     CUSTOM_FROM,
-    Survey,
+    BrainSurvey,
     customary,
     folder_of,
     is_record,
@@ -32,7 +32,7 @@ _CODE = re.compile(r"(?=.*\d)[A-Z\d.-]+")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
-def naming(survey: Survey) -> Iterator[Issue]:
+def naming(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the names that break the conventions.
 
     Files come first and folders deepest first, so that no fix moves what a later one names.
@@ -58,7 +58,7 @@ def naming(survey: Survey) -> Iterator[Issue]:
         yield from _judge_folders(survey)
 
 
-def _judge_folders(survey: Survey) -> Iterator[Issue]:
+def _judge_folders(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the wiki's folders of pages whose names break the style, deepest first."""
     for folder in sorted(survey.below, key=lambda path: (-path.count("/"), path)):
         name = posixpath.basename(folder)
@@ -79,7 +79,7 @@ def tidy(name: str) -> str:
     return id_from(_HUMP.sub("-", name))
 
 
-def _has_style(survey: Survey) -> bool:
+def _has_style(survey: BrainSurvey) -> bool:
     """Whether names are meant to be lower case with hyphens. A vault has to show that they are."""
     exceptions = sum(bool(_fault(row.id)) for row in survey.pages)
     are_slips = exceptions <= _SLIPS * len(survey.pages)
@@ -88,7 +88,7 @@ def _has_style(survey: Survey) -> bool:
     return are_slips and len(survey.pages) >= CUSTOM_FROM
 
 
-def _judge_note(survey: Survey, row: Row, is_styled: bool) -> Issue | None:
+def _judge_note(survey: BrainSurvey, row: Row, is_styled: bool) -> Issue | None:
     """Judge the name of a vault's note, where `Draft` may be a subject and capitals do no harm."""
     title = row.title if row.title != row.id else row.heading
     name = tidy(title) if is_styled else as_note_name(title)[:100]
@@ -109,7 +109,7 @@ def _judge_note(survey: Survey, row: Row, is_styled: bool) -> Issue | None:
     return None
 
 
-def _outgrown_original(survey: Survey, row: Row) -> Row | None:
+def _outgrown_original(survey: BrainSurvey, row: Row) -> Row | None:
     """The note that this one is named as a copy of, if this one now has a title of its own."""
     path = f"{folder_of(row)}/{_COPY.sub('', row.id)}.md".lstrip("/")
     if path == row.path or path not in survey.paths or row.title == row.id:
@@ -118,7 +118,7 @@ def _outgrown_original(survey: Survey, row: Row) -> Row | None:
     return original if original.title != row.title else None
 
 
-def _judge_page(survey: Survey, row: Row, is_styled: bool) -> Issue | None:
+def _judge_page(survey: BrainSurvey, row: Row, is_styled: bool) -> Issue | None:
     """Judge a page's name, which must say something, and if `is_styled` follow the style."""
     index = f"{posixpath.dirname(row.path)}/index.md"
     if fold(row.id) == "readme" and index not in survey.paths:
@@ -139,7 +139,7 @@ def _judge_page(survey: Survey, row: Row, is_styled: bool) -> Issue | None:
     return issue("naming", row.path, why, [_rename(name), by_title, ASK_NAME])
 
 
-def _judge_entry(survey: Survey, row: Row) -> Issue | None:
+def _judge_entry(survey: BrainSurvey, row: Row) -> Issue | None:
     """Judge a diary entry's name, which is its day and then a slug."""
     day, rest = diary.split_name(row.id)
     if not day and survey.kind_for(fold(survey.page(row).get("type"))):

@@ -8,7 +8,7 @@ from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.measures import asked_for, words_in
 from brain_git.audit.semantic.references import on_canvases
 from brain_git.audit.semantic.sizes import empty_notes
-from brain_git.audit.semantic.survey import Survey, folder_of, is_index, is_record
+from brain_git.audit.semantic.survey import BrainSurvey, folder_of, is_index, is_record
 from brain_git.formats import diary, yaml_read
 from brain_git.formats.text import fold
 from brain_git.store import rows
@@ -21,7 +21,7 @@ _SLIPS = 0.2
 """Where more of a vault's folder has no link, its notes are found by the folder or by tags."""
 
 
-def orphan(survey: Survey) -> Iterator[Issue]:
+def orphan(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the pages that nothing leads to, and offer a page to link each from."""
     if len(survey.pages) < 2:
         return
@@ -46,7 +46,7 @@ def orphan(survey: Survey) -> Iterator[Issue]:
         yield issue("orphan", row.path, why, [link, _ASK_PAGE, _TAG, survey.removal(row)])
 
 
-def _lonely(survey: Survey) -> list[Row]:
+def _lonely(survey: BrainSurvey) -> list[Row]:
     """The pages that no link, tag, date, project or covered code ties to anything."""
     tag_counts = Counter[str]()
     for row in survey.files:
@@ -66,7 +66,7 @@ def _lonely(survey: Survey) -> list[Row]:
     return lonely
 
 
-def _is_found_by_tag(survey: Survey, row: Row, tag_counts: Counter[str]) -> bool:
+def _is_found_by_tag(survey: BrainSurvey, row: Row, tag_counts: Counter[str]) -> bool:
     """Whether a page has a tag that leads to it. One that only repeats its type does not."""
     telling = set(map(fold, row.tag_list)) - {fold(row.category), rows.declared_type(row)}
     # An agent finds a project brain's pages by their tags, in the index that it reads first.
@@ -74,7 +74,7 @@ def _is_found_by_tag(survey: Survey, row: Row, tag_counts: Counter[str]) -> bool
     return any(tag_counts[tag] >= least_holders for tag in telling)
 
 
-def _against_custom(survey: Survey, lonely: list[Row]) -> list[Row]:
+def _against_custom(survey: BrainSurvey, lonely: list[Row]) -> list[Row]:
     """Those of a vault's notes that stand out from linked neighbours, and that nothing shows."""
     if not lonely:
         return []
@@ -103,13 +103,13 @@ def _has_property_naming(row: Row, names: set[str]) -> bool:
     return not names.isdisjoint(values - {row.name})
 
 
-def _links_to_unwritten_note(survey: Survey, row: Row) -> bool:
+def _links_to_unwritten_note(survey: BrainSurvey, row: Row) -> bool:
     """Whether a note links to one that does not exist yet, which gives it a place all the same."""
     wiki_links = [link for link in rows.unpack_links(row.links) if link.wiki]
     return not all(survey.view.resolver.resolve(row.path, link) for link in wiki_links)
 
 
-def _in_queries(survey: Survey) -> Iterator[str]:
+def _in_queries(survey: BrainSurvey) -> Iterator[str]:
     """The files in the folders that a base, or a query in a note, lists."""
     names: set[str] = set()
     for measure in survey.measures.values():
@@ -124,14 +124,14 @@ def _in_queries(survey: Survey) -> Iterator[str]:
             yield from (row.path for row in files)
 
 
-def _is_in_a_project(survey: Survey, row: Row) -> bool:
+def _is_in_a_project(survey: BrainSurvey, row: Row) -> bool:
     """Whether a page is in a project's folder, where `git brain project` lists it."""
     inside = row.path.removeprefix(f"{row.collection}/").partition("/")[0]
     project = survey.projects.get(fold(inside))
     return project is not None and row.path.startswith(posixpath.dirname(project.path) + "/")
 
 
-def _mentions(survey: Survey, lonely: list[Row]) -> dict[str, str]:
+def _mentions(survey: BrainSurvey, lonely: list[Row]) -> dict[str, str]:
     """For each page, the project whose text or diary has its title; in a vault, any note."""
     titles_by_length: dict[int, dict[tuple[str, ...], str]] = defaultdict(dict)
     for row in lonely:
@@ -153,7 +153,7 @@ def _mentions(survey: Survey, lonely: list[Row]) -> dict[str, str]:
     return mentions
 
 
-def _texts_with_owners(survey: Survey) -> Iterator[tuple[Row, Row]]:
+def _texts_with_owners(survey: BrainSurvey) -> Iterator[tuple[Row, Row]]:
     """Each file in which a mention counts, with the page that it belongs to."""
     pages = survey.projects.values() if survey.rules.needs_links else survey.pages
     for row in pages:

@@ -13,7 +13,7 @@ from brain_git.audit.semantic.survey import (
     ASK_NAME,
     DELETE,
     OF_A_REPOSITORY,
-    Survey,
+    BrainSurvey,
     customary,
     folder_of,
     is_index,
@@ -42,7 +42,7 @@ _HOME_FROM = 5
 _NEARLY_ALL = 0.8
 
 
-def rogue(survey: Survey) -> Iterator[Issue]:
+def rogue(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the files and folders at the brain's top that are no part of its structure."""
     layout = survey.layout
     for path, files in _strays(survey).items():
@@ -69,7 +69,7 @@ def rogue(survey: Survey) -> Iterator[Issue]:
         yield issue("rogue", path, why, [*moves, DELETE])
 
 
-def misplaced(survey: Survey) -> Iterator[Issue]:
+def misplaced(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the pages, notes and diary entries that belong in another folder."""
     if not survey.rules.files_by_kind:
         yield from _in_vault(survey)
@@ -83,7 +83,7 @@ def misplaced(survey: Survey) -> Iterator[Issue]:
     yield from filter(None, verdicts)
 
 
-def _in_vault(survey: Survey) -> Iterator[Issue]:
+def _in_vault(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the notes that lie apart from the other daily notes, or from those of their type."""
     series = customary(survey.pages, _is_dated, at_least=3)
     typed = customary(survey.pages, declared_type, at_least=2)
@@ -130,7 +130,7 @@ def _is_dated(row: Row) -> bool:
     return diary.split_name(row.id)[0] is not None
 
 
-def _strays(survey: Survey) -> dict[str, list[str]]:
+def _strays(survey: BrainSurvey) -> dict[str, list[str]]:
     """Each unknown child of the brain's root, with its files."""
     view, layout = survey.view, survey.layout
     known = layout.names_at_root
@@ -145,7 +145,7 @@ def _strays(survey: Survey) -> dict[str, list[str]]:
     return {path: files for path, files in listed.items() if files}
 
 
-def _attached(survey: Survey) -> set[str]:
+def _attached(survey: BrainSurvey) -> set[str]:
     """The names of the plugs and the skills, each of which may keep a folder of its own."""
     names: list[str] = []
     with suppress(FormatError):  # `doctor` reports a file that cannot be read.
@@ -155,7 +155,7 @@ def _attached(survey: Survey) -> set[str]:
     return {fold(name.partition("/")[0]) for name in names}
 
 
-def _outside(survey: Survey) -> Iterator[Issue]:
+def _outside(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the notes at the top of the brain, and the pages that ended up in storage."""
     for stray, files in _strays(survey).items():
         if files != [stray]:
@@ -171,7 +171,7 @@ def _outside(survey: Survey) -> Iterator[Issue]:
             yield issue("misplaced", path, why, [*_homes(survey, path, page), DELETE])
 
 
-def _in_wiki(survey: Survey, row: Row, series: set[str], typed: set[str]) -> Issue | None:
+def _in_wiki(survey: BrainSurvey, row: Row, series: set[str], typed: set[str]) -> Issue | None:
     """Judge where a page of the wiki lies.
 
     `series` and `typed` are the pages whose dated name, or whose type, is their folder's custom.
@@ -192,7 +192,9 @@ def _in_wiki(survey: Survey, row: Row, series: set[str], typed: set[str]) -> Iss
     return None
 
 
-def _in_kind(survey: Survey, row: Row, *, in_series: bool, is_usual_type: bool) -> Issue | None:
+def _in_kind(
+    survey: BrainSurvey, row: Row, *, in_series: bool, is_usual_type: bool
+) -> Issue | None:
     """Judge whether an entity belongs under another kind, or in the diary."""
     kind = survey.layout.kind(row.path)
     declared = declared_type(row)
@@ -213,7 +215,7 @@ def _in_kind(survey: Survey, row: Row, *, in_series: bool, is_usual_type: bool) 
     return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), _ASK_KIND])
 
 
-def _in_diary(survey: Survey, row: Row, series: set[str]) -> Issue | None:
+def _in_diary(survey: BrainSurvey, row: Row, series: set[str]) -> Issue | None:
     """Judge whether a file of the diary belongs in the wiki, or under another year."""
     day, _ = diary.split_name(row.id)
     if not day:
@@ -232,7 +234,7 @@ def _in_diary(survey: Survey, row: Row, series: set[str]) -> Issue | None:
     return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), DELETE])
 
 
-def _homes(survey: Survey, path: str, page: Page) -> list[Action]:
+def _homes(survey: BrainSurvey, path: str, page: Page) -> list[Action]:
     """Where a file with no proper place might go, likeliest first."""
     declared = _declared(page)
     day, _ = diary.split_name(page_id(path))
@@ -258,7 +260,7 @@ def _declared(page: Page) -> str:
     return fold(page.get("type") or page.get("category"))
 
 
-def _project_of(survey: Survey, path: str, page: Page) -> str | None:
+def _project_of(survey: BrainSurvey, path: str, page: Page) -> str | None:
     """The page of the project that a file names, in its header or as one of its folders."""
     folders = path.split("/")[:-1]
     for name in (diary.project(page.header.fields), *folders):
@@ -268,13 +270,13 @@ def _project_of(survey: Survey, path: str, page: Page) -> str | None:
     return None
 
 
-def _to_kind(survey: Survey, path: str, kind: str) -> Action:
+def _to_kind(survey: BrainSurvey, path: str, kind: str) -> Action:
     """The action that moves a file into a wiki kind."""
     target = f"{survey.layout.wiki}/{kind}/{id_from(page_id(path)) or 'note'}.md"
     return Action("move", f"move it to {target}", target)
 
 
-def _to_diary(survey: Survey, path: str, day: date) -> Action:
+def _to_diary(survey: BrainSurvey, path: str, day: date) -> Action:
     """The action that moves a file into the diary, under this day."""
     name = slug(diary.split_name(page_id(path))[1])
     target = path_for(survey.view, day, name)

@@ -15,7 +15,7 @@ from brain_git.audit.semantic.survey import (
     ENRICH,
     REWRITE,
     TEMPLATE_FROM,
-    Survey,
+    BrainSurvey,
     customary,
     is_index,
     is_record,
@@ -41,7 +41,7 @@ _UNRELATED_BELOW = 0.04
 _BOOKKEEPING = {"id", "title", "type", "category", "status", "tags", "covers", "project", "date"}
 
 
-def stub(survey: Survey) -> Iterator[Issue]:
+def stub(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the pages with almost no content."""
     if survey.rules.allows_any_size:
         rows = _pointless(survey, empty_notes(survey))
@@ -56,7 +56,7 @@ def stub(survey: Survey) -> Iterator[Issue]:
         yield issue("stub", row.path, why, [ENRICH, survey.removal(row)])
 
 
-def _pointless(survey: Survey, empty: list[Row]) -> list[Row]:
+def _pointless(survey: BrainSurvey, empty: list[Row]) -> list[Row]:
     """The empty notes that serve no purpose: nothing links to them, and few others are so."""
     meant = customary(survey.pages, lambda row: _is_terse(survey, row), at_least=CUSTOM_FROM)
     meant |= survey.registered(empty)
@@ -64,7 +64,7 @@ def _pointless(survey: Survey, empty: list[Row]) -> list[Row]:
     return [row for row in empty if row.path not in meant and not _prose_words(survey, row)]
 
 
-def empty_notes(survey: Survey) -> list[Row]:
+def empty_notes(survey: BrainSurvey) -> list[Row]:
     """A vault's notes with nothing of their own: no sentence, link, picture or property."""
     defaults = _default_facts(survey)
     empty = []
@@ -79,7 +79,7 @@ def empty_notes(survey: Survey) -> list[Row]:
     return empty
 
 
-def _default_facts(survey: Survey) -> set[tuple[str, str]]:
+def _default_facts(survey: BrainSurvey) -> set[tuple[str, str]]:
     """The values that no one chose: a template's, or that of most notes with the property."""
     holders = Counter[tuple[str, str]]()
     holders_of_key = Counter[str]()
@@ -96,7 +96,7 @@ def _default_facts(survey: Survey) -> set[tuple[str, str]]:
     return defaults
 
 
-def _has_link_or_media(survey: Survey, row: Row) -> bool:
+def _has_link_or_media(survey: BrainSurvey, row: Row) -> bool:
     """Whether a note shows more than words, or has a link that its template did not give it."""
     measure = survey.measures[row.path]
     # A short line with a link is a field that someone has filled in.
@@ -104,12 +104,12 @@ def _has_link_or_media(survey: Survey, row: Row) -> bool:
     return measure.has_media or any(line.has_link for line in survey.own_lines(row) + fields)
 
 
-def _is_terse(survey: Survey, row: Row) -> bool:
+def _is_terse(survey: BrainSurvey, row: Row) -> bool:
     """Whether a note has hardly any words outside its headings and its template."""
     return _prose_words(survey, row) < NOTE_STUB_BELOW
 
 
-def _prose_words(survey: Survey, row: Row) -> int:
+def _prose_words(survey: BrainSurvey, row: Row) -> int:
     """How many words a note has outside its headings and its template."""
     return sum(line.words for line in survey.own_lines(row) if not line.is_heading)
 
@@ -123,7 +123,7 @@ def _facts(fields: dict[str, Any]) -> set[tuple[str, str]]:
     return facts
 
 
-def _short_pages(survey: Survey) -> list[Row]:
+def _short_pages(survey: BrainSurvey) -> list[Row]:
     """The pages with few words, unless they are a log, a hub or a folder's index."""
     found = []
     for row in survey.pages:
@@ -137,7 +137,7 @@ def _short_pages(survey: Survey) -> list[Row]:
     return found
 
 
-def bloat(survey: Survey) -> Iterator[Issue]:
+def bloat(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the pages that are too long, or that hold several subjects."""
     for row in survey.pages:
         why = _why_bloated(survey, row)
@@ -153,7 +153,7 @@ def bloat(survey: Survey) -> Iterator[Issue]:
         yield issue("bloat", row.path, why, [*actions, REWRITE, ARCHIVE])
 
 
-def _why_bloated(survey: Survey, row: Row) -> str | None:
+def _why_bloated(survey: BrainSurvey, row: Row) -> str | None:
     """The reason why a page is too much to read at once, or None if it is not."""
     words = survey.measures[row.path].words
     if words < 3 * _TOPIC_WORDS:
@@ -169,7 +169,7 @@ def _why_bloated(survey: Survey, row: Row) -> str | None:
     return None
 
 
-def _is_overgrown(survey: Survey, row: Row) -> bool:
+def _is_overgrown(survey: BrainSurvey, row: Row) -> bool:
     """Whether a vault's note has too much prose, and headings to split it at."""
     if survey.measures[row.path].words <= NOTE_BLOAT_ABOVE or _is_list_or_log(survey, row):
         return False
@@ -180,18 +180,18 @@ def _is_overgrown(survey: Survey, row: Row) -> bool:
     return is_long and bool(sections(page.truth)[1]) and not _PAPER.search(page.truth)
 
 
-def _is_list_or_log(survey: Survey, row: Row) -> bool:
+def _is_list_or_log(survey: BrainSurvey, row: Row) -> bool:
     """Whether a note is a day's log, or mostly links. Either may be of any length."""
     lines = [line for line in survey.measures[row.path].lines if line.words]
     return survey.is_daily(row) or sum(line.has_link for line in lines) * 2 > len(lines)
 
 
-def _is_hub(survey: Survey, row: Row) -> bool:
+def _is_hub(survey: BrainSurvey, row: Row) -> bool:
     """Whether a page is a list of links, and so short by nature."""
     return len(_LISTED_LINK.findall(survey.page(row).truth)) > 1
 
 
-def _words_elsewhere(survey: Survey, row: Row) -> int:
+def _words_elsewhere(survey: BrainSurvey, row: Row) -> int:
     """How many words a page has in its header's facts, and in its timeline after the creation."""
     texts = []
     for key, value in row.fields.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
-from brain_git.audit.semantic.survey import ARCHIVE, DELETE, ENRICH, REWRITE, Survey
+from brain_git.audit.semantic.survey import ARCHIVE, DELETE, ENRICH, REWRITE, BrainSurvey
 from brain_git.formats import dates, diary, markdown
 from brain_git.formats.page import OVER, TOUCHED, UNDER_WAY, Page
 from brain_git.formats.text import fold, slug
@@ -24,7 +24,7 @@ _NEXT_WEEK = Action("postpone", "look at it again in a week", "+7d")
 _CLOSE = Action("close", "mark it as done")
 
 
-def stale(survey: Survey) -> Iterator[Issue]:
+def stale(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the tasks and projects that are open, though they seem done or given up."""
     finished = defaultdict(list)
     for entry in survey.diary:
@@ -40,7 +40,7 @@ def stale(survey: Survey) -> Iterator[Issue]:
     yield from _quiet_projects(survey)
 
 
-def _task(survey: Survey, entry: DiaryEntry, namesakes: list[DiaryEntry]) -> Issue | None:
+def _task(survey: BrainSurvey, entry: DiaryEntry, namesakes: list[DiaryEntry]) -> Issue | None:
     """Judge an open task of the diary, given the finished entries with the same title."""
     # One that closed before this fell due is an earlier turn of a chore that recurs.
     for done in namesakes:
@@ -58,7 +58,7 @@ def _task(survey: Survey, entry: DiaryEntry, namesakes: list[DiaryEntry]) -> Iss
     return None
 
 
-def _todo(survey: Survey, path: str, page: Page, namesakes: list[DiaryEntry]) -> Issue | None:
+def _todo(survey: BrainSurvey, path: str, page: Page, namesakes: list[DiaryEntry]) -> Issue | None:
     """Judge a task in an older brain's `todo/`, given the finished entries with its title."""
     if page.get("status").lower() not in UNDER_WAY:
         return None
@@ -78,7 +78,7 @@ def _todo(survey: Survey, path: str, page: Page, namesakes: list[DiaryEntry]) ->
     return None
 
 
-def _quiet_projects(survey: Survey) -> Iterator[Issue]:
+def _quiet_projects(survey: BrainSurvey) -> Iterator[Issue]:
     """Find the projects that are under way, and whose page and diary have long stood still."""
     last_entry = {fold(entry.project or ""): entry.date for entry in survey.diary}
     quiet: dict[Row, date] = {}
@@ -100,7 +100,7 @@ def _quiet_projects(survey: Survey) -> Iterator[Issue]:
             yield issue("stale", row.path, why, [ARCHIVE, ENRICH, REWRITE])
 
 
-def _idle_projects(survey: Survey) -> dict[str, Row]:
+def _idle_projects(survey: BrainSurvey) -> dict[str, Row]:
     """The wiki's projects that are under way and have no open task, by folded id."""
     # An open task is raised by itself, and settling it moves the project.
     busy = {fold(entry.project or "") for entry in survey.diary if entry.state in PENDING}
@@ -122,7 +122,7 @@ def _latest(stamps: list[str], day: date | None) -> date | None:
     return max(days, default=None)
 
 
-def _edited_lately(survey: Survey) -> set[str]:
+def _edited_lately(survey: BrainSurvey) -> set[str]:
     """The pages that git has seen edited by hand, which stamps no header, and their folders."""
     since = survey.view.now - timedelta(days=QUIET_DAYS)
     folders = survey.layout.freeform_folders

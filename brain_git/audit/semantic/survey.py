@@ -66,7 +66,7 @@ _SIGNS_OF_A_TOOL = {
 _IRREGULAR = {"person": "people", "child": "children"}
 
 
-class Survey:
+class BrainSurvey:
     """What is known of the brain's files, each fact worked out when it is first asked for."""
 
     def __init__(self, view: View, measured: dict[str, Measure]) -> None:

@@ -7,7 +7,7 @@ from brain_git.formats.text import some
 from brain_git.formats.trailers import Record
 from brain_git.git import commits, revisions
 from brain_git.git.entries import SYMLINK, Difference, Entry
-from brain_git.git.merge import Content
+from brain_git.git.merge import MergedFile
 from brain_git.git.remote import Upstream
 from brain_git.git.repository import Repository
 from brain_git.git.revisions import tree_of
@@ -81,7 +81,7 @@ def _store(view: View, base: Snapshot, ours: str, theirs: str, merged: SnapshotM
     mine, other = tree_of(repo, ours), tree_of(repo, theirs)
     edits: dict[str, Entry | None] = {}
     for path, edit in merged.edits.items():
-        if isinstance(edit, Content):
+        if isinstance(edit, MergedFile):
             edits[path] = _stored(repo, path, edit)
         else:
             edits[path] = edit
@@ -103,13 +103,13 @@ def _fresh_indexes(view: View, base: Snapshot) -> Difference:
     for path in sorted(set(stale) - left_alone):
         edit = change.edits[path]
         if edit.entry:
-            fresh[path] = _stored(repo, path, Content(edit.entry.mode, edit.data or b""))
+            fresh[path] = _stored(repo, path, MergedFile(edit.entry.mode, edit.data or b""))
         else:
             fresh[path] = None
     return fresh
 
 
-def _stored(repo: Repository, path: str, content: Content) -> Entry:
+def _stored(repo: Repository, path: str, content: MergedFile) -> Entry:
     """Store merged content as it was read: through its filter, and with no other conversion."""
     if content.mode == SYMLINK:
         return Entry(SYMLINK, repo.objects.store_plain([content.data])[0])

@@ -12,7 +12,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.text import BOM, clean, decode, in_style_of
 from brain_git.git.merge import Markers, Merged, agree, merge_text
 from brain_git.history.merge import index, lock, page
-from brain_git.history.merge.prose import Text
+from brain_git.history.merge.prose import MergedText
 from brain_git.history.merge.sequences import Item, instant, numbered, weave
 from brain_git.store.layout import CAPABILITIES_PAGE
 
@@ -38,29 +38,31 @@ class Merger:
                     return Merged(_in_style(texts, merged.text).encode(), merged.conflict)
         return merge_text(base, ours, theirs, self.markers)
 
-    def _merge(self, path: str, base: str, ours: str, theirs: str) -> Text | None:
+    def _merge(self, path: str, base: str, ours: str, theirs: str) -> MergedText | None:
         """Merge by the rule for this kind of file. None if there is no such rule."""
         if is_lock(path):
             return lock.merge(base, ours, theirs, self.markers)
         if is_log(path):
-            return Text(_unite(base, ours, theirs))
+            return MergedText(_unite(base, ours, theirs))
         if is_report(path):
-            return Text(max(ours, theirs, key=lambda text: (instant(_first_time(text)), text)))
+            return MergedText(
+                max(ours, theirs, key=lambda text: (instant(_first_time(text)), text))
+            )
         if not path.lower().endswith(".md"):
             return None
         if re.search(r"(^|/)index(/\d+)?\.md$", path):
             if all(index.is_generated(side) for side in (ours, theirs) if side):
-                return Text(index.merge_document(base, ours, theirs))
+                return MergedText(index.merge_document(base, ours, theirs))
             if listing.BLOCK.is_in(ours) or listing.BLOCK.is_in(theirs):
                 return self._guide(path, base, ours, theirs)
         return self._page(path, base, ours, theirs)
 
-    def _page(self, path: str, base: str, ours: str, theirs: str) -> Text:
+    def _page(self, path: str, base: str, ours: str, theirs: str) -> MergedText:
         """Merge a page, and note the header fields in which one side had to give way."""
         overruled = self.overruled.setdefault(path, [])
         return page.merge(Page(base), Page(ours), Page(theirs), self.markers, overruled)
 
-    def _guide(self, path: str, *sides: str) -> Text:
+    def _guide(self, path: str, *sides: str) -> MergedText:
         """Merge a file that has someone's prose around a generated list."""
         block = listing.BLOCK
         lists = []
@@ -70,7 +72,7 @@ class Merger:
             lists.append(side[start:end].removesuffix(block.end))
             without_lists.append(block.put(side, "") if side else "")
         prose = self._page(path, *without_lists)
-        return Text(block.put(prose.text, f"\n{index.merge_list(*lists)}\n"), prose.conflict)
+        return MergedText(block.put(prose.text, f"\n{index.merge_list(*lists)}\n"), prose.conflict)
 
 
 def notes(overruled: dict[str, list[str]]) -> list[str]:

@@ -22,7 +22,7 @@ _TAGS = "tags: "
 _CONTENTS = listing.contents("").partition("\n")[0]
 
 
-class Line(NamedTuple):
+class IndexLine(NamedTuple):
     """A page's line in a list: `- [id](link) — title | category | status | tags | about`."""
 
     link: str
@@ -134,7 +134,7 @@ def _line(base: str | None, ours: str | None, theirs: str | None) -> str:
     return _join(link, [part for part in parts if part])
 
 
-def _tags(line: Line) -> list[str]:
+def _tags(line: IndexLine) -> list[str]:
     return line.tags.split(", ") if line.tags else []
 
 
@@ -160,7 +160,7 @@ def _is_fact(part: str) -> bool:
     return part in CATEGORIES or part in _SHOWN_STATUSES or part.startswith(_TAGS)
 
 
-def _read(line: _Split, *, titled: bool) -> Line:
+def _read(line: _Split, *, titled: bool) -> IndexLine:
     """Name the parts of a line. If it has no fact, `titled` says whether the first is a title."""
     facts = [position for position, part in enumerate(line.parts) if _is_fact(part)]
     title_end = 1 if titled else 0
@@ -175,4 +175,4 @@ def _read(line: _Split, *, titled: bool) -> Line:
         status = rest.pop(0)
     if rest and rest[0].startswith(_TAGS) and rest[0] != _TAGS:
         tags = rest.pop(0).removeprefix(_TAGS)
-    return Line(line.link, title, category, status, tags, " | ".join(rest))
+    return IndexLine(line.link, title, category, status, tags, " | ".join(rest))

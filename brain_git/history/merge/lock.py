@@ -7,7 +7,7 @@ from typing import Any
 from brain_git.formats import lock
 from brain_git.formats.lock import Lock, LockEntry
 from brain_git.git.merge import Markers, agree
-from brain_git.history.merge.prose import Text, lines
+from brain_git.history.merge.prose import MergedText, lines
 
 _CONTENT = ("source", "version", "commit", "tree", "type", "via", "follows", "url", "path")
 """The fields that say what was installed. They make sense only together."""
@@ -17,7 +17,7 @@ _OURS = 0
 _THEIRS = -1
 
 
-def merge(base: str, ours: str, theirs: str, markers: Markers) -> Text:
+def merge(base: str, ours: str, theirs: str, markers: Markers) -> MergedText:
     """Merge three locks. An empty text stands for no lock, and results if no skill is left."""
     old, mine, other = map(lock.parse, (base, ours, theirs))
     entries = {}
@@ -44,11 +44,11 @@ def merge(base: str, ours: str, theirs: str, markers: Markers) -> Text:
 
     for_us, for_them = resolved(_OURS), resolved(_THEIRS)
     if for_us == for_them:
-        return Text(for_us)
+        return MergedText(for_us)
     disputed = ", ".join(name for name, sides in entries.items() if len(sides) > 1)
     # With no base, exactly the lines on which the two readings differ get markers.
     marked = lines(["", for_us or "\n", for_them or "\n"], markers)
-    return Text(marked.text, f"the two sides disagree about {disputed or 'its settings'}")
+    return MergedText(marked.text, f"the two sides disagree about {disputed or 'its settings'}")
 
 
 def _folders(base: Lock, ours: Lock, theirs: Lock) -> list[str]:

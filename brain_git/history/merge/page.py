@@ -9,10 +9,10 @@ from brain_git.formats import frontmatter, yaml_read
 from brain_git.formats.page import LISTS, STATUSES, Page, list_field
 from brain_git.formats.redaction import taken_out
 from brain_git.formats.sameness import REDACTED, essence, essences, redacts
-from brain_git.formats.timeline import ENTRY_START, Entry
+from brain_git.formats.timeline import ENTRY_START, TimelineEntry
 from brain_git.git.merge import Markers, agree
 from brain_git.history.merge import prose
-from brain_git.history.merge.prose import Text, lines
+from brain_git.history.merge.prose import MergedText, lines
 from brain_git.history.merge.sequences import Item, instant, members, numbered, weave
 from brain_git.pages.create import PLACEHOLDER
 
@@ -21,28 +21,30 @@ _SPACING = r"""[\s"'\\]*"""
 _STATUS_RANKS = {status: rank for rank, status in enumerate(STATUSES)}
 
 
-def merge(base: Page, ours: Page, theirs: Page, markers: Markers, overruled: list[str]) -> Text:
+def merge(
+    base: Page, ours: Page, theirs: Page, markers: Markers, overruled: list[str]
+) -> MergedText:
     """The merged page. Header fields that both sides set are added to `overruled`."""
     pages = base, ours, theirs
     if any(page.header.error for page in pages):
         # A broken header is merged as lines, and the timeline still as entries.
         head = lines([page.text[: page.header.body_start] for page in pages], markers)
     else:
-        head = Text(_header(*pages, overruled))
+        head = MergedText(_header(*pages, overruled))
     truth = _truth(pages, markers)
     conflict = head.conflict
     if truth.conflict and not conflict:
         conflict = "both sides changed the same part of its text"
     marker = _marker([_text_at(page, page.timeline_marker) for page in pages])
     if not marker:
-        return Text(head.text + truth.text, conflict)
+        return MergedText(head.text + truth.text, conflict)
     tail = lines([_tail(page) for page in pages], markers)
     gap = "" if truth.text.endswith("\n") else "\n\n"
     parts = head.text, truth.text, gap, marker, _timeline(*pages), tail.text
-    return Text("".join(parts), conflict or tail.conflict)
+    return MergedText("".join(parts), conflict or tail.conflict)
 
 
-def _truth(pages: tuple[Page, Page, Page], markers: Markers) -> Text:
+def _truth(pages: tuple[Page, Page, Page], markers: Markers) -> MergedText:
     """Merge all that is between the header and the timeline."""
     sections = [page.text[page.header.body_start : page.truth_span[1]] for page in pages]
     marker = _marker([_text_at(page, page.truth_marker) for page in pages])
@@ -60,7 +62,7 @@ def _truth(pages: tuple[Page, Page, Page], markers: Markers) -> Text:
             deliberate.append(text)
     lead = lines([_lead(page) for page in pages], markers)
     truth = prose.merge(truths, markers, deliberate)
-    return Text(f"{lead.text}{marker}\n\n{truth.text}\n", lead.conflict or truth.conflict)
+    return MergedText(f"{lead.text}{marker}\n\n{truth.text}\n", lead.conflict or truth.conflict)
 
 
 def _lead(page: Page) -> str:
@@ -196,7 +198,7 @@ class _EntryText(NamedTuple):
 def _timeline(base: Page, ours: Page, theirs: Page) -> str:
     """Merge three timelines: both sides' entries, each once, with every redaction kept."""
     sides = [_Timeline.of(page) for page in (base, ours, theirs)]
-    entries: dict[str, Entry] = {}
+    entries: dict[str, TimelineEntry] = {}
     for side in sides:
         entries.update(side.entries())
     originals = _originals([side.keys for side in sides], entries)
@@ -221,10 +223,13 @@ class _Timeline(NamedTuple):
     @classmethod
     def of(cls, page: Page) -> "_Timeline":
         blocks = list(_blocks(page))
-        return cls(blocks, [essence(Entry(block.text)) for block in blocks])
+        return cls(blocks, [essence(TimelineEntry(block.text)) for block in blocks])
 
-    def entries(self) -> dict[str, Entry]:
-        return {key: Entry(block.text) for key, block in zip(self.keys, self.blocks, strict=True)}
+    def entries(self) -> dict[str, TimelineEntry]:
+        return {
+            key: TimelineEntry(block.text)
+            for key, block in zip(self.keys, self.blocks, strict=True)
+        }
 
     def by_item(self, originals: dict[str, str]) -> dict[Item, _EntryText]:
         """The blocks, each under the key that it had before any redaction."""
@@ -253,12 +258,12 @@ def _blocks(page: Page) -> Iterator[_EntryText]:
         position = end
 
 
-def _time(entry: Entry) -> str:
+def _time(entry: TimelineEntry) -> str:
     """An entry's time; empty for prose between entries."""
     return entry.get("time") if ENTRY_START.match(f"\n{entry.text}") else ""
 
 
-def _originals(keys: list[list[str]], entries: dict[str, Entry]) -> dict[str, str]:
+def _originals(keys: list[list[str]], entries: dict[str, TimelineEntry]) -> dict[str, str]:
     """The unredacted form of each entry that a side has redacted."""
     old, mine, other = map(set, keys)
     originals = {}
@@ -280,7 +285,7 @@ def _most_redacted(whole: str, versions: list[_EntryText]) -> _EntryText:
     for other in others:
         if REDACTED not in other.text:
             continue
-        for secret in taken_out(essence(Entry(other.text)), whole):
+        for secret in taken_out(essence(TimelineEntry(other.text)), whole):
             # An essence has lost its quotes and line breaks, and the text has not.
             letters = map(re.escape, secret.replace(" ", ""))
             text = re.sub(_SPACING.join(letters), REDACTED, text)

@@ -15,19 +15,19 @@ Rewrite = Callable[[str], str]
 _STANDS_ALONE = re.compile(r"\s*(?:[-*+|#]|\d+[.)] )|.*[.!?。！？]\s*$")
 
 
-class Text(NamedTuple):
+class MergedText(NamedTuple):
     text: str
     conflict: str | None = None
 
 
-def lines(sides: list[str], markers: Markers) -> Text:
+def lines(sides: list[str], markers: Markers) -> MergedText:
     """Git's merge of a base, ours and theirs."""
     base, ours, theirs = (side.encode() for side in sides)
     merged = merge_text(base, ours, theirs, markers)
-    return Text(merged.data.decode(), merged.conflict)
+    return MergedText(merged.data.decode(), merged.conflict)
 
 
-def merge(sides: list[str], markers: Markers, deliberate: Collection[str]) -> Text:
+def merge(sides: list[str], markers: Markers, deliberate: Collection[str]) -> MergedText:
     """Merge a base, ours and theirs. `deliberate` has those that came with a timeline entry."""
     base, *edited = sides
     if len(agree(*sides)) > 1:
@@ -72,7 +72,7 @@ def _renames(base: str, side: str, other: str) -> Rewrite | None:
     return None
 
 
-def _line_by_line(sides: list[str]) -> Text | None:
+def _line_by_line(sides: list[str]) -> MergedText | None:
     """Merge edits to neighbouring list items or sentences, which git takes for a conflict.
 
     None if a side added or removed lines, or changed one that does not stand alone.
@@ -89,4 +89,4 @@ def _line_by_line(sides: list[str]) -> Text | None:
         if line != old and not all(map(_STANDS_ALONE.match, (old, mine, other))):
             return None
         merged.append(line)
-    return Text("\n".join(merged))
+    return MergedText("\n".join(merged))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from brain_git.formats.sameness import essence
 from brain_git.git import entries, merge
 from brain_git.git.entries import Entry
-from brain_git.git.merge import Content, Merged, Side
+from brain_git.git.merge import Merged, MergedFile, Side
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.history.merge.files import Merger, is_lock, is_log, is_report
@@ -19,7 +19,7 @@ from brain_git.store.view import View
 
 
 class SnapshotMerge(NamedTuple):
-    edits: dict[str, Entry | Content | None]
+    edits: dict[str, Entry | MergedFile | None]
     """How the result differs from ours. An entry is the one that theirs has at that path."""
     conflicts: dict[str, str]
     """The reason, by path."""
@@ -32,7 +32,7 @@ class SnapshotMerge(NamedTuple):
         """The edits as a change that turns our side into the result."""
         change = Change()
         for path, edit in self.edits.items():
-            if isinstance(edit, Content):
+            if isinstance(edit, MergedFile):
                 change.write(path, edit.data, mode=edit.mode, exact=True)
             elif edit:
                 change.graft(path, edit)

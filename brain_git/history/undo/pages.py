@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, same_belief
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.git.log import Commit
 from brain_git.pages import edit
 from brain_git.store.change import Change
@@ -25,7 +25,7 @@ class PageStep(NamedTuple):
     new: Page
 
     @property
-    def added(self) -> list[Entry]:
+    def added(self) -> list[TimelineEntry]:
         """The timeline entries that the commit added."""
         known = essences(self.old)
         return [entry for entry in self.new.entries if essence(entry) not in known]
@@ -64,7 +64,7 @@ def explain(merged: View, change: Change, commit: Commit, step: PageStep, path: 
 
 def _reversals(
     view: View, commit: Commit, step: PageStep, page: Page, name: str
-) -> Iterator[Entry]:
+) -> Iterator[TimelineEntry]:
     """The entries that record the undo: one, or one for each claim that the commit had turned."""
     summary = f"Undid {commit.id[:7]}"
     claims = []
@@ -74,7 +74,7 @@ def _reversals(
         claims = _opposite_claims(step.added)
     code = _earlier_code(step, page)
     for fields in claims or [{}]:
-        yield Entry.new(
+        yield TimelineEntry.new(
             view.now,
             "reversal",
             summary,
@@ -85,7 +85,7 @@ def _reversals(
         )
 
 
-def _opposite_claims(entries: list[Entry]) -> list[dict[str, str]]:
+def _opposite_claims(entries: list[TimelineEntry]) -> list[dict[str, str]]:
     """The fields that reinstate what these entries reversed, and the reverse; newest first."""
     claims = []
     for entry in reversed(entries):
@@ -104,7 +104,7 @@ def _earlier_code(step: PageStep, page: Page) -> str | None:
     return None
 
 
-def _latest_code(entries: list[Entry]) -> str | None:
+def _latest_code(entries: list[TimelineEntry]) -> str | None:
     """The `code` field of the last entry that has one."""
     for entry in reversed(entries):
         if entry.get("code"):

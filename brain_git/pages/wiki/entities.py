@@ -6,7 +6,7 @@ from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import dates, frontmatter, yaml_write
 from brain_git.formats.page import TOUCHED, Page, trim
 from brain_git.formats.text import in_style_of
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.pages import create, edit, lookup
 from brain_git.pages.move import move_files, move_page
 from brain_git.pages.wiki import kinds
@@ -100,7 +100,7 @@ def revise(view: View, path: str, page: Page, truth: str, why: str, by: str) -> 
     """Replace the truth. A page that has a timeline records why; a plain page stays plain."""
     change = Change()
     if page.timeline_marker or page.truth_marker:
-        entry = Entry.new(view.now, "note", why, source=by, affects=[page_id(path)])
+        entry = TimelineEntry.new(view.now, "note", why, source=by, affects=[page_id(path)])
         return edit.save(view, path, page.with_entries([entry]).with_truth(truth), change)
     head = page.text[: page.header.body_start]
     page = Page(head + in_style_of(page.text, f"{_gap_under_header(page)}{trim(truth)}\n"))

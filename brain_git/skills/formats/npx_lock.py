@@ -22,7 +22,7 @@ _SHORTEN = "remove the entries that you do not need"
 _PUNCTUATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 
 
-class Entry(NamedTuple):
+class NpxSkill(NamedTuple):
     """One skill that `npx skills` has installed."""
 
     name: str
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
         return re.sub(r"[^a-z0-9._]+", "-", self.name.lower()).strip(".-")
 
 
-def parse(text: str) -> list[Entry]:
+def parse(text: str) -> list[NpxSkill]:
     """The entries in the text of a `skills-lock.json`."""
     if len(text) > MAX_CHARACTERS:
         raise FormatError(f"it is over the limit of {MAX_CHARACTERS:,} characters", _SHORTEN)
@@ -53,7 +53,7 @@ def parse(text: str) -> list[Entry]:
     return [_entry(name, fields) for name, fields in skills.items()]
 
 
-def _entry(name: str, fields: Mapping[str, Any]) -> Entry:
+def _entry(name: str, fields: Mapping[str, Any]) -> NpxSkill:
     """Read one skill's fields. Its source is spelled as `--from` would take it."""
 
     def text(key: str) -> str:
@@ -63,7 +63,7 @@ def _entry(name: str, fields: Mapping[str, Any]) -> Entry:
     if source and ":" not in source:
         source = _PREFIXES.get(text("sourceType").lower(), "") + source
     file = text("skillPath").replace("\\", "/")
-    return Entry(
+    return NpxSkill(
         name=name,
         source=text("sourceUrl") or source,
         ref=text("ref"),

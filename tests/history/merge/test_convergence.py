@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import TimelineEntry
 from brain_git.history.merge.files import Merger
 from tests.support.teams import Team, assert_sound, believe, page_of, summaries, with_driver
 
 TIMES = ["2026-06-23T09:00:00+09:00", "2026-06-23T00:00:00Z", "2026-06-23T05:00:00", "2026-06-01"]
 TAGS = ["a", "b", "c", "d"]
-BASE = Page.new({"id": "queue", "tags": TAGS[:2]}, "It holds.", Entry("- time: 2026-06-22"))
+BASE = Page.new({"id": "queue", "tags": TAGS[:2]}, "It holds.", TimelineEntry("- time: 2026-06-22"))
 
 edits = st.tuples(
     st.lists(st.tuples(st.sampled_from(TIMES), st.sampled_from("xyz")), max_size=4, unique=True),
@@ -26,7 +26,9 @@ edits = st.tuples(
 
 
 def edited(number, entries, tags, status, updated):
-    new = (Entry(f"- time: {time}\n  summary: {text} by {number}") for time, text in entries)
+    new = (
+        TimelineEntry(f"- time: {time}\n  summary: {text} by {number}") for time, text in entries
+    )
     return BASE.with_entries(new).with_fields(tags=tags or None, status=status, updated=updated)
 
 
