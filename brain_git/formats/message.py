@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import NamedTuple
 
 from brain_git.formats import revert_message
 
@@ -58,28 +59,28 @@ def said(body: str) -> str:
     return re.sub(r"\n\s*\n", "\n\n", re.sub(_BOILERPLATE, "", text)).strip()
 
 
-def of_merge(subject: str, body: str) -> str:
-    """What a merge says of the work that it brings in: its title, text, number and branch."""
+class MergeMessage(NamedTuple):
+    """What a merge says of the work that it brings in."""
+
+    text: str = ""
+    """Its title and what follows, without the subject that git or a forge made up."""
+    pull: str = ""
+    """Like `#12`. Empty if it names no pull request."""
+    branch: str = ""
+
+
+def of_merge(subject: str, body: str) -> MergeMessage:
+    """Take a merge's message apart."""
     text = said(body)
     standard = re.match(_MERGE, subject)
     if standard:
         number, pushed_branch, local_branch = standard.groups()
-        origin = f"(#{number} from {pushed_branch})" if number else f"(from {local_branch})"
-        return f"{text}\n\n{origin}".strip()
+        if number:
+            return MergeMessage(text, f"#{number}", pushed_branch)
+        return MergeMessage(text, branch=local_branch)
     if subject.startswith("Merge "):
-        return text
-    return f"{subject}\n\n{text}".strip()
-
-
-def without_origin(merge: str) -> str:
-    """A text from `of_merge` without the closing `(#12 from BRANCH)`."""
-    return re.sub(r"\((?:#\d+ )?from \S*\)$", "", merge).strip()
-
-
-def pull_of_merge(merge: str) -> str:
-    """The `#12` that closes a text from `of_merge`. Empty if it names no pull request."""
-    origin = re.search(r"\((#\d+) from \S*\)$", merge)
-    return origin[1] if origin else ""
+        return MergeMessage(text)
+    return MergeMessage(f"{subject}\n\n{text}".strip())
 
 
 def split_squash(body: str) -> tuple[str, list[str]]:

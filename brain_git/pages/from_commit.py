@@ -82,7 +82,7 @@ def _wording(view: View, commit: Commit) -> tuple[str, str]:
     """A commit's subject and body. What a merge leaves unsaid comes from its branch's tip."""
     if not commit.is_merge:
         return commit.subject, commit.body
-    text = message.without_origin(message.of_merge(commit.subject, commit.body))
+    text = message.of_merge(commit.subject, commit.body).text
     subject, _, body = text.partition("\n")
     last = log.read(view.home, commit.parents[1])
     return subject or last.subject, body.strip() or last.body

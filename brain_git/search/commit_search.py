@@ -148,7 +148,7 @@ def _near_in_meaning(index: CommitIndex, model: Meaning, text: str, count: int) 
     def read(ids: list[str]) -> list[list[str]]:
         messages = {}
         for commit, _ in index.run(lambda tables: tables.with_ids(ids)):
-            messages[commit.id] = f"{commit.subject}\n{commit.reason}\n{commit.merge}"
+            messages[commit.id] = f"{commit.subject}\n{commit.reason}\n{commit.searched_merge}"
         return [[messages[id][:_EMBEDDED]] for id in ids]
 
     ids = index.run(CommitTables.ids)

@@ -22,11 +22,11 @@ from brain_git.store.database import (
     write_meta,
 )
 
-FILE_NAME = "commits-3.sqlite"
+FILE_NAME = "commits-4.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
-_UNMASKED_FILES = "commits-[12].sqlite*"
-"""Earlier indexes, which held the secrets of changed lines."""
+_EARLIER_FILES = "commits-[123].sqlite*"
+"""Earlier indexes. The first two held the secrets of changed lines."""
 _MOST_HISTORIES = 20
 _PATIENCE_MS = 1000
 """How long a search waits for its turn to write. Storing one batch takes a tenth of that."""
@@ -83,9 +83,22 @@ class StoredCommit(NamedTuple):
     reason: str
     merge: str
     """What that merge says."""
+    pull: str
+    """The pull request that it names, like `#12`."""
+    branch: str
+    """The branch that it names."""
     paths: str
     undoes: str
     """Like `paths`, one on each line."""
+
+    @property
+    def searched_merge(self) -> str:
+        """The merge's text, number and branch, as the one text that is searched."""
+        if self.pull:
+            return f"{self.merge}\n\n({self.pull} from {self.branch})".strip()
+        if self.branch:
+            return f"{self.merge}\n\n(from {self.branch})".strip()
+        return self.merge
 
 
 _ABOUT = ", ".join(StoredCommit._fields)
@@ -111,7 +124,7 @@ _SCHEMA = (
 
 def database(repo: Repository) -> Database:
     """The index's file. Any that an earlier release left is deleted."""
-    for file in (repo.common_dir / "brain").glob(_UNMASKED_FILES):
+    for file in (repo.common_dir / "brain").glob(_EARLIER_FILES):
         with suppress(OSError):
             file.unlink()
     return Database(repo, FILE_NAME, _SCHEMA)

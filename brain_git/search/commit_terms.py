@@ -68,7 +68,8 @@ class CommitReader:
     def _described(self, commit: StoredCommit) -> list[list[str]]:
         """The words of a commit's subject, its reason, its merge and discussion, and its paths."""
         discussion = self._hide(self._discussions.get(commit.id, ""))
-        texts = [commit.subject, commit.reason, f"{commit.merge}\n{discussion}", _places(commit)]
+        around = f"{commit.searched_merge}\n{discussion}"
+        texts = [commit.subject, commit.reason, around, _places(commit)]
         return list(map(_split, texts))
 
     def _hide(self, text: str) -> str:
@@ -81,6 +82,8 @@ class CommitReader:
             subject=self._hide(commit.subject),
             reason=self._hide(commit.reason),
             merge=self._hide(commit.merge),
+            pull=self._hide(commit.pull),
+            branch=self._hide(commit.branch),
             paths=self._mask.text(commit.paths),
             undoes=self._hide(commit.undoes),
         )

@@ -116,6 +116,7 @@ def arrivals(repo: Repository, graph: dict[str, list[str]]) -> dict[str, str]:
 def stored(commit: Commit, arrival: str = "", merge: Commit | None = None) -> StoredCommit:
     """A commit as the index keeps it, with what the merge that brought it in says."""
     paths = [] if arrival == EDGE else commit.paths
+    merged = message.of_merge(merge.subject, merge.body) if merge else message.MergeMessage()
     return StoredCommit(
         id=commit.id,
         arrival=arrival,
@@ -123,7 +124,9 @@ def stored(commit: Commit, arrival: str = "", merge: Commit | None = None) -> St
         time=commit.time.isoformat(),
         subject=one_line(commit.subject, 1000),
         reason=message.said(commit.body),
-        merge=message.of_merge(merge.subject, merge.body) if merge else "",
+        merge=merged.text,
+        pull=merged.pull,
+        branch=merged.branch,
         paths="\n".join(one_line(path.encode(errors="replace").decode()) for path in paths),
         undoes="\n".join(message.undoes(commit.subject, commit.body)),
     )
@@ -144,12 +147,11 @@ def with_merges(
 
 def reason(commit: StoredCommit) -> str:
     """A commit's reason, and its merge's if that says more. Many teams explain only there."""
-    merged = message.without_origin(commit.merge).removeprefix(commit.subject).strip()
+    merged = commit.merge.removeprefix(commit.subject).strip()
     if len(message.prose(merged)) <= max(len(message.prose(commit.reason)), len(commit.subject)):
         merged = ""
-    pull = message.pull_of_merge(commit.merge)
-    if pull:
-        merged = f"{merged} ({pull})".lstrip()
+    if commit.pull:
+        merged = f"{merged} ({commit.pull})".lstrip()
     if merged:
         return f"{commit.reason}\n\n{MERGED_WITH}{merged}".strip()
     return commit.reason
@@ -157,7 +159,7 @@ def reason(commit: StoredCommit) -> str:
 
 def explanation(commit: StoredCommit) -> str:
     """The prose of a commit's reason, or of its merge's below the title if that is longer."""
-    below_title = message.without_origin(commit.merge).partition("\n\n")[2]
+    below_title = commit.merge.partition("\n\n")[2]
     return max(map(message.prose, (commit.reason, below_title)), key=len)
 
 
