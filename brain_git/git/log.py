@@ -130,6 +130,15 @@ def commits(
         raise process.failure(args, errors)
 
 
+def adding(repo: Repository, path: str) -> Commit | None:
+    """The latest commit of HEAD's history that added a file."""
+    for commit in commits(repo, paths=[path]):
+        step = commit.changes.get(path)
+        if step and not step.old:
+            return commit
+    return None
+
+
 def _walk_flags(
     order: str | None, merges: Merges, *, oldest_first: bool, full_history: bool
 ) -> list[str]:

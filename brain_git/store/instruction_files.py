@@ -14,7 +14,6 @@ from brain_git.errors import BrainError
 from brain_git.formats.markdown import Block
 from brain_git.formats.text import clean
 from brain_git.git import log
-from brain_git.git.snapshot import Snapshot
 from brain_git.store import settings_files
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent
 from brain_git.store.change import Change
@@ -75,7 +74,7 @@ def hidden(view: View, agent: Agent, *, is_in_use: bool) -> list[str]:
             continue
         arrival = _arrival(view, name)
         if arrival:
-            then = view.of(Snapshot(view.repo, arrival.tree))
+            then = view.earlier(arrival)
             found += filter(view.snapshot.exists, _behind(then, agent, name))
     return [path for path in dict.fromkeys(found) if not _is_named(view, agent, path)]
 
@@ -254,9 +253,8 @@ def _beside_blocks(data: bytes | None) -> str | None:
 
 def _arrival(view: View, path: str) -> log.Commit | None:
     """The commit in which git brain made a file. None if someone else made it."""
-    for commit in log.commits(view.repo, paths=[path]):
-        step = commit.changes.get(path)
-        if step and not step.old:
-            then = Snapshot(view.repo, commit.tree)
-            return commit if _beside_blocks(then.read(path)) in ("", IMPORT) else None
-    return None
+    commit = view.adding_commit(path)
+    if not commit:
+        return None
+    first_text = view.earlier(commit).snapshot.read(path)
+    return commit if _beside_blocks(first_text) in ("", IMPORT) else None

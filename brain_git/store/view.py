@@ -34,6 +34,7 @@ class View:
         self.repo = snapshot.repo
         self._database = database
         self.home = home
+        self._adding: dict[str, Commit | None] = {}
 
     @cached_property
     def code(self) -> Snapshot:
@@ -72,6 +73,20 @@ class View:
     def of(self, snapshot: Snapshot) -> "View":
         """The same brain, as another snapshot has it."""
         return View(self.layout, snapshot, self._database, self.home)
+
+    def earlier(self, commit: "Commit") -> "View":
+        """The same brain, as a past commit has it. What was read of HEAD's history still holds."""
+        view = self.of(Snapshot(self.repo, commit.tree))
+        view._adding = self._adding
+        return view
+
+    def adding_commit(self, path: str) -> "Commit | None":
+        """The latest commit of HEAD's history that added a file. Git is asked once."""
+        from brain_git.git import log
+
+        if path not in self._adding:
+            self._adding[path] = log.adding(self.repo, path)
+        return self._adding[path]
 
     def serving(self, home: Repository) -> "View":
         """The same snapshot, with the code of another repository."""
