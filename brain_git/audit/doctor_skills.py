@@ -283,7 +283,7 @@ class SkillChecks:
     @cached_property
     def _all(self) -> list[Skill]:
         """Every skill. Raises if the settings are broken, which nothing else might notice."""
-        self.inventory.settings  # noqa: B018
+        self.inventory.require_readable_settings()
         return self.inventory.all()
 
     @property

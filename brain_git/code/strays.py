@@ -4,6 +4,7 @@ It starts no process and parses nothing. `moves` has the real answer.
 """
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -21,7 +22,7 @@ def pages(top: Path, covers_fields: Iterable[tuple[str, str]], path: str) -> lis
 
     `covers_fields` is what the catalog's method of that name gives.
     """
-    ending = os.path.splitext(path)[1]  # noqa: PTH122
+    ending = posixpath.splitext(path)[1]
 
     @cache
     def may_have_moved(anchor: str) -> bool:
@@ -50,6 +51,7 @@ def pages(top: Path, covers_fields: Iterable[tuple[str, str]], path: str) -> lis
 
 def _names(file: Path, pattern: str) -> set[str]:
     """The names that a pattern finds in a file."""
+    # `Path.is_file` raises for a very long name.
     if not os.path.isfile(file) or file.stat().st_size > _MAX_BYTES:  # noqa: PTH113
         return set()
     return set(re.findall(pattern, file.read_text("utf-8", "replace")))

@@ -86,6 +86,10 @@ class Inventory:
                 )
         return self.parse(path, skill_policy.parse)
 
+    def require_readable_settings(self) -> skill_settings.Settings:
+        """Raise `FormatError` unless the settings can be read."""
+        return self.settings
+
     def require_readable_policy(self) -> "Policy":
         """Raise `FormatError` unless the policy can be read."""
         return self.policy
