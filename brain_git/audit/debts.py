@@ -105,7 +105,7 @@ class _Ledger:
             if path in new:
                 debt.breach = replace(debt.breach, path=path)
                 debt.latest = new[path]
-            elif old[path].status == "archived" and commit not in debt.commits:
+            elif old[path].is_archived and commit not in debt.commits:
                 self.debts.remove(debt)
 
     def _charge(self, breach: Breach, commit: Commit) -> None:

@@ -10,7 +10,9 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output, stdin
 from brain_git.errors import UsageError
 from brain_git.formats import lists
+from brain_git.formats.page import STATUSES
 
+_STATUSES = ", ".join(STATUSES)
 _RULE_FLAGS = ("forbid", "require", "drop_rule")
 _forbid = click.option(
     "--forbid",
@@ -29,7 +31,7 @@ _require = click.option(
 @click.option("--title", help="What the page is about.")
 @click.option("--from", "from_commit", metavar="COMMIT", help="Fill in the rest from a commit.")
 @click.option("--tags", metavar="A,B", multiple=True, help="Its tags.")
-@click.option("--status", default="active", help="active (the default), draft or archived.")
+@click.option("--status", default="active", help=f"One of {_STATUSES}. By default, active.")
 @options.source
 @click.option("--truth", metavar="TEXT|-", help="What is believed; - reads standard input.")
 @options.covers
@@ -198,7 +200,7 @@ def read_root(brain: Brain, slug: str) -> None:
 
 @options.reader("list-pages", "Pages")
 @click.option("--category", help="Only this category or wiki kind.")
-@click.option("--status", help="Only active, draft or archived pages.")
+@click.option("--status", help=f"Only pages with this status: {_STATUSES}.")
 @click.option("--tag", help="Only pages with this tag.")
 def list_pages(brain: Brain, category: str | None, status: str | None, tag: str | None) -> None:
     """List pages: id, title, category and status.

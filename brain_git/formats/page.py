@@ -12,7 +12,10 @@ from brain_git.formats.timeline import TimelineEntry
 MAX_BYTES = 10_000_000
 
 RETIRED = ("archived",)
-"""The statuses by which a page says that it no longer holds."""
+"""The statuses by which a page says that it no longer holds.
+
+The catalog stores the answer, so a new one needs a new number in `store/database.py`.
+"""
 STATUSES = ("active", "draft", *RETIRED)
 UNDER_WAY = ("active", "open", "in-progress", "in progress", "ongoing", "wip", "todo", "pending")
 OVER = (*RETIRED, "done", "completed", "closed", "finished", "cancelled", "dropped")
@@ -116,6 +119,11 @@ class Page:
     @property
     def status(self) -> str:
         return yaml_read.as_setting(self.get("status")).lower() or "active"
+
+    @property
+    def is_archived(self) -> bool:
+        """Whether its status is one of `RETIRED`. A page that is only superseded is not."""
+        return self.status in RETIRED
 
     @property
     def truth(self) -> str:

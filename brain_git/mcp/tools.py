@@ -10,7 +10,7 @@ from pydantic import Field
 
 from brain_git.brain import Brain
 from brain_git.errors import UsageError
-from brain_git.formats.page import RULE_FIELDS, Page
+from brain_git.formats.page import RULE_FIELDS, STATUSES, Page
 from brain_git.formats.plain import plain_data
 from brain_git.mcp.reading import PART, TruthPassage
 from brain_git.parameters import ENTRY_KIND
@@ -117,7 +117,7 @@ def list_pages(
     brain: Brain,
     category: Category = None,
     tag: Tag = None,
-    status: Annotated[str | None, Field(description="Only active, draft or archived.")] = None,
+    status: Annotated[str | None, Field(description=f"Only one of {', '.join(STATUSES)}.")] = None,
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> object:

@@ -268,14 +268,14 @@ def archive_page(
     name = page_id(path)
     entries = []
     why = reversal_summary
-    if not why and page.status != "archived" and in_header(page.header.fields):
+    if not why and not page.is_archived and in_header(page.header.fields):
         why = "Archived this page, which ends its rules"
     if why:
         source = "git brain archive-page"
         entry = TimelineEntry.new(view.now, "reversal", why, source=source, affects=[name])
         if not repeats(page.last_entry, entry):
             entries.append(entry)
-    if page.status == "archived" and not entries:
+    if page.is_archived and not entries:
         return Change()
     change = edit.change_for("archive-page", path, f"archive {name}", reversal_summary or "")
     return edit.save(view, path, page.with_entries(entries), change, status="archived")

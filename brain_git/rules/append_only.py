@@ -141,7 +141,7 @@ def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[st
     known = tally(before)
     path = old_path if old_path in new else _heir(before, arrivals)
     after = new.get(path)
-    if not after and before.status == "archived":
+    if not after and before.is_archived:
         return Breach(old_path, old_path, before, None, [], False)
     lost = []
     for entry in missing(before.entries, after, known):

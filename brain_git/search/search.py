@@ -7,6 +7,7 @@ from typing import NamedTuple
 from brain_git.errors import suggest
 from brain_git.formats import words
 from brain_git.formats.notes import tag_key
+from brain_git.formats.page import RETIRED
 from brain_git.formats.text import fold
 from brain_git.rules import secrets
 from brain_git.search import meaning, ordering, query, snippets
@@ -228,7 +229,7 @@ def _with_standing(view: View, hits: list[Hit]) -> list[Hit]:
         return hits
     statuses = {}
     for row in view.catalog.at(retired):
-        successor = None if row.status == "archived" else view.resolver.successor(row)
+        successor = None if row.status in RETIRED else view.resolver.successor(row)
         statuses[row.path] = f"superseded by {successor.id}" if successor else row.status
     return [replace(hit, status=statuses.get(hit.path, hit.status)) for hit in hits]
 
