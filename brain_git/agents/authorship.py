@@ -1,4 +1,7 @@
-"""Which files and commits an agent's commands have made. No event names them."""
+"""Which files and commits an agent's commands have made. No event names them.
+
+A step's place is its number in HEAD's reflog: 0 is the latest, and a higher one is earlier.
+"""
 
 import math
 import os
@@ -37,7 +40,7 @@ class Turn(NamedTuple):
 
 def turn_of(view: View, work: Work) -> Turn:
     """What an agent has edited and committed in a work tree, by its tools and by its commands."""
-    if work.commands_since is None:
+    if work.commands_since is None:  # It has run no command that writes.
         return Turn(work.edited)
     steps = reflog.since(view.home, math.floor(work.turn_began))
     edited = work.edited + _written_by_commands(view, steps, work.commands_since, work.turn_began)
@@ -46,13 +49,21 @@ def turn_of(view: View, work: Work) -> Turn:
     base = None
     earlier = []
     for places in _places_of_series(view.home, steps, work.commands_since):
-        before = view.home.resolve(f"HEAD@{{{places[-1] + 1}}}")
         latest = places[0]
+        earliest = places[-1]
+        before = _head_before(view.home, earliest)
         if latest == 0:
             base = before
-        elif before and not _discards(steps[latest - 1], steps[latest]):
+            continue
+        next_step = steps[latest - 1]
+        if before and not _discards(next_step, steps[latest]):
             earlier.append(Series(before, steps[latest].commit))
     return Turn(edited, base, tuple(earlier))
+
+
+def _head_before(repo: Repository, place: int) -> str | None:
+    """Where HEAD was before the step at a place in the reflog. None before the first commit."""
+    return repo.resolve(f"HEAD@{{{place + 1}}}")
 
 
 def _discards(step: ReflogEntry, previous: ReflogEntry) -> bool:

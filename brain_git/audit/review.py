@@ -1,6 +1,5 @@
 """`review`: what a branch changes in the brain, and the pages that its code affects."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -61,36 +60,55 @@ class Review(NamedTuple):
     """The branch's reverts and repeated fixes that no page explains."""
 
 
+class _Range(NamedTuple):
+    """The revisions that a review was asked to compare."""
+
+    start: str
+    """Empty for the main branch."""
+    end: str | None
+    """None for this branch with its uncommitted work."""
+    is_one_name: bool
+    """Only a start was named, by someone who may have meant it as the branch to review."""
+
+
 def review(workspace: Workspace, base: str | None = None) -> Review:
     """What this branch changes in the brain since it left `base`, or else the main branch.
 
     Uncommitted work is included. `A...B` and `A..B` take B, as committed, in place of this branch.
     """
     repo = workspace.repo
-    at = workspace.options.at
+    asked = _range(base or "", workspace.options.at)
     after = workspace.view()
-    start, dots, end = re.sub(r"\.{3}", "..", base or "", count=1).partition("..")
-    if end and at:
-        raise UsageError(f"both --at and {end} name the end", "leave one of them out")
-    if end:
-        after = workspace.with_options(workspace.options._replace(at=end)).view()
+    if asked.end:
+        after = workspace.with_options(workspace.options._replace(at=asked.end)).view()
     after.require_brain()
-    bases = [start or "HEAD"] if base else _main_lines(repo)
-    tip = revisions.commit_at(repo, end or at or "HEAD")
-    fork = _fork(repo, tip, bases, end or "this branch")
-    is_one_name = start and not dots and not at
-    if is_one_name and fork == tip and tip != revisions.commit_at(repo, start):
+
+    bases = [asked.start] if asked.start else _main_lines(repo)
+    tip = revisions.commit_at(repo, asked.end or "HEAD")
+    fork = _fork(repo, tip, bases, asked.end or "this branch")
+    if asked.is_one_name and fork == tip and tip != revisions.commit_at(repo, asked.start):
         workspace.notes.append(
-            f"{start} is ahead of this branch; to see what it changes, "
-            f"run `git brain review HEAD...{start}`"
+            f"{asked.start} is ahead of this branch; to see what it changes, "
+            f"run `git brain review HEAD...{asked.start}`"
         )
-    changes = compare(after.of(Snapshot(repo, revisions.tree_of(repo, fork))), after, fork)
+
+    before = after.of(Snapshot(repo, revisions.tree_of(repo, fork)))
+    changes = compare(before, after, fork)
     if workspace.home is not repo:
         workspace.notes.append("the code is in another repository; `git brain stale` judges it")
         return changes
-    last = tip if end or at else None
-    code = branch.review(workspace, fork, last)
+    code = branch.review(workspace, fork, tip if asked.end else None)
     return changes._replace(findings=code.findings, lessons=code.lessons)
+
+
+def _range(base: str, at: str | None) -> _Range:
+    """Read `A`, `A..B` or `A...B`, together with `--at`. Raises if both name an end."""
+    start, dots, end = base.replace("...", "..", 1).partition("..")
+    if end and at:
+        raise UsageError(f"both --at and {end} name the end", "leave one of them out")
+    if dots:
+        return _Range(start or "HEAD", end or at, is_one_name=False)
+    return _Range(start, at, is_one_name=bool(start) and not at)
 
 
 def _main_lines(repo: Repository) -> list[str]:

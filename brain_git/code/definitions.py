@@ -81,9 +81,15 @@ def _scripts(text: str) -> Iterator[tuple[str, Definition]]:
         scripts = dict(json.loads(text).get("scripts", {}))
     except (ValueError, TypeError, AttributeError, RecursionError):
         scripts = dict.fromkeys(re.findall(r'"([^"\n]++)"\s*+:', text), "")
-    start = max(text.find('"scripts"'), 0)
+    section = _offset_of_key(text, "scripts", 0)
     for script, command in scripts.items():
-        yield script, _at(text, max(text.find(f'"{script}"', start), 0), str(command))
+        offset = _offset_of_key(text, script, section)
+        yield script, _at(text, offset, str(command))
+
+
+def _offset_of_key(text: str, key: str, start: int) -> int:
+    """Where a JSON text first has a key, from `start` on. 0 if it is not found as spelled."""
+    return max(text.find(f'"{key}"', start), 0)
 
 
 def _targets(text: str) -> Iterator[tuple[str, Definition]]:

@@ -105,8 +105,9 @@ class Successors:
         """The new path of each file at or below a path that a step renamed."""
         renamed = renames.between(self._repo, step.before.tree, step.after.tree)
         if step.after is self._view.code:
-            renamed |= self._staged_renames
-            renamed = self._moved_on_disk(step, stem) | renamed
+            renamed.update(self._staged_renames)
+            for old, new in self._moved_on_disk(step, stem).items():
+                renamed.setdefault(old, new)  # A guess never overrules git.
         return {old: new for old, new in renamed.items() if entries.within(old, [stem])}
 
     @cached_property

@@ -1,7 +1,7 @@
 """The global brain's section of a project's briefing."""
 
 import sys
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.pages.read import current_pages
 from brain_git.recall import relevance
@@ -11,6 +11,9 @@ from brain_git.recall.pieces import page_piece, pages_to_fill, pinned_paths
 from brain_git.search import global_pages
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
+
+if TYPE_CHECKING:
+    from brain_git.search.search import Hit
 
 _SHARE = 4
 """The section takes at most a quarter of the budget."""
@@ -29,6 +32,17 @@ class GlobalSection(NamedTuple):
     """The paths of those that it gives whole."""
 
 
+class _Choice(NamedTuple):
+    """The pages that the section would show if it had room for all."""
+
+    basis: str
+    paths: list[str]
+    """The most important first."""
+    pinned_count: int
+    hits: dict[str, "Hit"]
+    """By its path, where a search found the words in a page."""
+
+
 def global_section(
     workspace: Workspace, words: str, budget: int, *, quoted: bool
 ) -> GlobalSection | None:
@@ -40,16 +54,13 @@ def global_section(
     if quoted and not workspace.view(recover=False).has_brain():  # Else the opening says it.
         heading += f"\n{QUOTE_NOTE}"
     with global_pages.forgiven(workspace.notes):
-        return _fitted(view, heading, words, budget, workspace.notes, quoted)
+        choice = _choose(view, words, page_count(budget), workspace.notes)
+        return _fitted(view, choice, heading, budget, quoted=quoted)
     return None
 
 
-def _fitted(
-    view: View, heading: str, words: str, budget: int, notes: list[str], quoted: bool
-) -> GlobalSection | None:
-    """As many of the global brain's pages as fit into its share of the budget, if any does."""
-    most = page_count(budget)
-    room = min(budget, sys.maxsize) // _SHARE
+def _choose(view: View, words: str, most: int, notes: list[str]) -> _Choice:
+    """The pinned pages, then up to `most` that match the words or, with no words, the recent."""
     listed = current_pages(view)
     hits = {}
     if words.strip():
@@ -63,16 +74,29 @@ def _fitted(
         ranked = relevance.recent(view)
     pinned = pinned_paths(listed)
     paths = [path for path in dict.fromkeys([*pinned, *ranked]) if path in listed]
+    return _Choice(basis, paths, len(pinned), hits)
 
+
+def _fitted(
+    view: View, choice: _Choice, heading: str, budget: int, *, quoted: bool
+) -> GlobalSection | None:
+    """As many of the chosen pages as fit into the section's share of the budget, if any does."""
+    room = min(budget, sys.maxsize) // _SHARE
+    least = choice.pinned_count + 1  # Long pinned pages must not crowd out the best of the rest.
     names = {}
     pieces = {}
-    for row in pages_to_fill(view, paths, room, len(pinned) + 1):
-        names[row.path] = global_pages.name(view, row.id, row.path)
-        piece = page_piece(view, row._replace(id=names[row.path]), hits.get(row.path))
-        pieces[row.path] = quote(row, piece.head, piece.body) if quoted else piece
-    blocks, shown = fit(room, [PieceGroup(1, heading, list(pieces.values()))])
+    for row in pages_to_fill(view, choice.paths, room, least):
+        name = global_pages.name(view, row.id, row.path)
+        piece = page_piece(view, row._replace(id=name), choice.hits.get(row.path))
+        if quoted:
+            piece = quote(row, piece.head, piece.body)
+        names[row.path] = name
+        pieces[row.path] = piece
+
+    group = PieceGroup(weight=1, heading=heading, pieces=list(pieces.values()))
+    blocks, shown = fit(room, [group])
     if not shown:
         return None
-    names = {path: name for path, name in names.items() if pieces[path] in shown}
-    uncut = [path for path in names if pieces[path].text in blocks]
-    return GlobalSection(GAP.join(blocks) + "\n", basis, names, uncut)
+    shown_names = {path: name for path, name in names.items() if pieces[path] in shown}
+    uncut = [path for path in shown_names if pieces[path].text in blocks]
+    return GlobalSection(GAP.join(blocks) + "\n", choice.basis, shown_names, uncut)

@@ -81,11 +81,21 @@ def uninstall(workspace: Workspace, names: Sequence[str]) -> Result:
         plan.edit(agent, agent.user.hooks, settings.without_hooks)
         if agent.permissions:
             plan.edit(agent, agent.permissions.path, permissions.without_permissions)
-    for file, texts in reversed(plan.changed().items()):  # The first may have made the folder.
-        plan.texts[file] = Rewrite(texts.old, home_files.text_after_removal(file, texts))
-        if not workspace.options.dry_run:
-            home_files.remove_from(file, texts)
+    _take_out(plan, dry_run=workspace.options.dry_run)
     return _result(workspace, plan, "remove the agents' hooks from your own settings", [])
+
+
+def _take_out(plan: _Plan, *, dry_run: bool) -> None:
+    """Carry out a plan of removals, and leave in it the text that each file ends with.
+
+    A file that nobody has edited since we did gets its former bytes, and not the planned text.
+    """
+    # The first file may have made a folder, which can only go once the others have left it.
+    for file, planned in reversed(plan.changed().items()):
+        final_text = home_files.text_after_removal(file, planned)
+        plan.texts[file] = Rewrite(planned.old, final_text)
+        if not dry_run:
+            home_files.remove_from(file, planned)
 
 
 def _on_this_machine() -> list[Agent]:

@@ -88,14 +88,19 @@ def _files(inventory: Inventory, found: Installed, offer: Offer) -> Files:
     """The files of Claude Code's copy that an install would bring, and those added to them."""
     if not found.folder.is_dir():
         return {}
-    spare = [*_MARKERS, ".git"]
-    if offer.declares:
-        spare.append(plugin.MANIFEST)
-    upstream = offer.contents
+    skipped = [*_MARKERS, ".git"]
+    if offer.declares:  # An install completes the manifest from the marketplace's entry.
+        skipped.append(plugin.MANIFEST)
     files = {}
     for path, file in carrying.own_files(inventory, str(found.folder), offer.files).items():
-        is_upstreams = upstream and upstream.has(posixpath.join(offer.path, path))
-        is_left_out = is_upstreams and path not in offer.files
-        if not is_left_out and not within(path, spare):
+        if not within(path, skipped) and not _is_left_out(offer, path):
             files[path] = file
     return files
+
+
+def _is_left_out(offer: Offer, path: str) -> bool:
+    """Whether the registry has a file of a plugin, but an install would not bring it."""
+    in_registry = offer.contents
+    if not in_registry or path in offer.files:
+        return False
+    return in_registry.has(posixpath.join(offer.path, path))
