@@ -147,14 +147,21 @@ def with_merges(
 
 def reason(commit: StoredCommit) -> str:
     """A commit's reason, and its merge's if that says more. Many teams explain only there."""
-    merged = commit.merge.removeprefix(commit.subject).strip()
-    if len(message.prose(merged)) <= max(len(message.prose(commit.reason)), len(commit.subject)):
-        merged = ""
+    from_merge = _added_by_merge(commit)
     if commit.pull:
-        merged = f"{merged} ({commit.pull})".lstrip()
-    if merged:
-        return f"{commit.reason}\n\n{MERGED_WITH}{merged}".strip()
-    return commit.reason
+        from_merge = f"{from_merge} ({commit.pull})".lstrip()
+    if not from_merge:
+        return commit.reason
+    return f"{commit.reason}\n\n{MERGED_WITH}{from_merge}".strip()
+
+
+def _added_by_merge(commit: StoredCommit) -> str:
+    """What a commit's merge says. Empty unless it has more prose than the reason or the subject."""
+    said = commit.merge.removeprefix(commit.subject).strip()
+    own_length = max(len(message.prose(commit.reason)), len(commit.subject))
+    if len(message.prose(said)) > own_length:
+        return said
+    return ""
 
 
 def explanation(commit: StoredCommit) -> str:
