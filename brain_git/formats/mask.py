@@ -15,6 +15,8 @@ HIDDEN = "[HIDDEN]"
 """What output shows in place of a secret."""
 
 _SHORTEST_FRAGMENT = 4
+_CUT = r"(?: \[?)?…"
+"""The marks with which a text that was cut short ends."""
 
 
 class Mask:
@@ -112,12 +114,20 @@ def hide(text: str, secrets: Iterable[str]) -> str:
         return text
     longest_first = sorted(lines, key=len, reverse=True)
     text = re.sub("|".join(map(re.escape, longest_first)), HIDDEN, text)
-    return re.sub(r"(?<!\S)\S{1,200}(?=…)", lambda word: _without_cut(word[0], lines), text)
+    pieces = []
+    start = 0
+    for cut in re.finditer(_CUT, text):
+        pieces += [_without_cut(text[start : cut.start()], lines), cut[0]]
+        start = cut.end()
+    return "".join(pieces) + text[start:]
 
 
-def _without_cut(word: str, secrets: set[str]) -> str:
-    """Hide the longest end of a word with which one of the secrets starts."""
-    for start in range(len(word) - _SHORTEST_FRAGMENT + 1):
-        if any(secret.startswith(word[start:]) for secret in secrets):
-            return word[:start] + HIDDEN
-    return word
+def _without_cut(text: str, secrets: set[str]) -> str:
+    """Hide the longest end of a text with which one of the secrets starts, in any letter case."""
+    lowered = tuple(secret.lower() for secret in secrets)
+    earliest = max(len(text) - max(map(len, secrets)), 0)
+    for start in range(earliest, len(text) - _SHORTEST_FRAGMENT + 1):
+        end = text[start:].lower()
+        if any(secret.startswith(end) for secret in lowered):
+            return text[:start] + HIDDEN
+    return text

@@ -177,3 +177,15 @@ def test_reading_the_past_puts_redacted_text_in_no_site_or_cache(queue):
     files = [file for file in (queue / ".git/brain").rglob("*") if file.is_file()]
     assert [file.name for file in files if b"zanzibar" in file.read_bytes().lower()] == []
     assert "Ask [REDACTED] first." in queue.read(".git/brain/site/pages/queue.html")
+
+
+def test_a_cut_leaves_no_first_words_of_a_redacted_text(queue):
+    name = "Zanzibar Quincy Featherstone of Little Wallop"
+    lead = "Heard back on the phone about the unpaid invoices from"
+    update(queue, f"Ask {name} first.", summary=f"{lead} {name}")
+    queue.create_page("long", f"{lead} {name}", "--title", f"{lead} the office of {name.upper()}")
+    queue.run("redact", stdin=name)
+    for command in ("log", "log --json", "context --at HEAD~1"):
+        shown = queue.run(*command.split()).out
+        assert lead in shown
+        assert "zanzibar" not in shown.lower()
