@@ -19,6 +19,8 @@ from brain_git.check.run import WARNINGS, Finder, judge
 from brain_git.code.undoing import Undoing
 from brain_git.findings import Finding
 from brain_git.formats.text import digest, one_line, printable
+from brain_git.git import log
+from brain_git.git.repository import Repository
 from brain_git.rules import secrets
 from brain_git.write.workspace import Workspace
 
@@ -58,7 +60,8 @@ def after_turn(workspace: Workspace, turn: Turn, conversation: Conversation) -> 
     undone: list[Undoing] = []
 
     def find_undoings(diff: Diff) -> list[Finding]:
-        found = undoing.unannounced(diff)
+        own = _earlier_marks(diff.repo, turn)
+        found = [one for one in undoing.unannounced(diff) if one.undone.mark not in own]
         undone.extend(found)
         return undoing.warnings(diff, found)
 
@@ -69,6 +72,15 @@ def after_turn(workspace: Workspace, turn: Turn, conversation: Conversation) -> 
     if not findings:
         return Checked("", undone)
     return Checked("\n".join([*_listed(workspace, findings), "", _QUOTE_NOTE, _ADVICE]), undone)
+
+
+def _earlier_marks(repo: Repository, turn: Turn) -> set[str]:
+    """The marks of the turn's commits from before a pull or a switch. It may take those back."""
+    marks: set[str] = set()
+    for series in turn.earlier:
+        commits = log.commits(repo, series.tip, f"^{series.base}", changes=False)
+        marks.update(commit.mark for commit in commits)
+    return marks
 
 
 def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]:
@@ -100,11 +112,24 @@ def _judge_turn(checks: Sequence[Finder], turn: Turn, workspace: Workspace) -> I
     def other_sides() -> Iterator[Diff]:
         return map(since_commit, workspace.home.merge_heads())
 
-    yield from judge(since_commit(turn.base), other_sides, checks)
+    latest = since_commit(turn.base)
+    yield from judge(latest, other_sides, checks)
+    edited_later = {file.path for file in latest.files}
     for series in turn.earlier:
         committed = hurried(changes.between(workspace, series.base, series.tip))
-        files = [file for file in committed.files if file.path in turn.edited]
+        paths = {file.path for file in committed.files if file.path in turn.edited}
+        unmended = paths - _faultless(workspace, series.base, paths & edited_later)
+        files = [file for file in committed.files if file.path in unmended]
         yield from judge(replace(committed, files=files), checks=checks)
+        edited_later.update(paths)
+
+
+def _faultless(workspace: Workspace, base: str, paths: set[str]) -> set[str]:
+    """Those of the files in which, as they are now, no check faults the change since a commit."""
+    if not paths:
+        return set()
+    findings = judge(hurried(changes.uncommitted(workspace, base, paths)))
+    return paths - {finding.path for finding in findings}
 
 
 def _unheard(findings: list[Finding], conversation: Conversation) -> list[Finding]:

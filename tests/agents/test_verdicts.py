@@ -166,11 +166,24 @@ def test_an_undoing_that_is_committed_in_the_turn_is_warned_of(
     assert ("warn (undoing)" in told(ruled, "stop")) == is_warned
 
 
-def test_an_undoing_that_the_same_turn_mends_is_not_warned_of(reverted, clock):
+@pytest.mark.parametrize(
+    ("then", "text", "is_warned"),
+    [
+        ("status", CODE, False),
+        ("switch -c topic", CODE, False),
+        ("rebase --force-rebase HEAD~2", CODE, False),
+        ("switch -c topic", f"import os\n{TRIED}", True),
+    ],
+)
+def test_an_undoing_is_warned_of_unless_the_same_turn_mends_it(
+    reverted, clock, then, text, is_warned
+):
     told(reverted, "prompt", prompt="Go")
     told(reverted, "file", tool_name="Bash", tool_input={"command": "./rewrite && git commit"})
     clock(f"{int(time.time()) + 2} +0000")
     reverted.commit({"src/jobs.py": TRIED}, "Tidy")
     reverted.create_page("aside")
-    reverted.write("src/jobs.py", CODE)
-    assert told(reverted, "stop") == ""
+    reverted.git(*then.split())
+    reverted.write("src/jobs.py", text)
+    said = told(reverted, "stop")
+    assert ("warn (undoing)" in said) == bool(said) == is_warned
