@@ -29,7 +29,7 @@ def find(diff: Diff) -> list[Finding]:
     problems: list[FormatError] = []
     declared = pattern_rules.declared(diff.brain, problems)
     rules = declared + pages.unexplained_rules()
-    kept = [_misread(problem) for problem in problems]
+    kept = [_misread(diff.brain, problem) for problem in problems]
     if not rules:
         return kept
     scopes = _Scopes(diff, pages)
@@ -150,7 +150,7 @@ def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) ->
         search = Search(diff.brain, rule.rule, scopes.anchors(rule), scopes.edits)
     except UsageError as error:
         message = f"the rule {rule.rule.quoted} of {rule.id} cannot be used: {error.message}"
-        yield Finding(CHECK, "warn", rule.path, None, message, error.hint)
+        yield Finding(CHECK, "warn", _page_path(diff.brain, rule.path), None, message, error.hint)
         return
     breaches = search.breaches()
     if breaches:
@@ -164,10 +164,18 @@ def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) ->
         yield Finding(CHECK, "warn", path, None, message, hint)
 
 
-def _misread(problem: FormatError) -> Finding:
+def _misread(brain: View, problem: FormatError) -> Finding:
     """The warning that some of a page's rules may not have been applied."""
     message = f"this page's rules may not all hold: {problem.problem}"
-    return Finding(CHECK, "warn", problem.path, problem.line, message, problem.hint)
+    page = _page_path(brain, problem.path) if problem.path else None
+    return Finding(CHECK, "warn", page, problem.line, message, problem.hint)
+
+
+def _page_path(brain: View, path: str) -> str:
+    """A page's path, which is absolute if the brain is in another repository than the code."""
+    if brain.home is brain.repo:
+        return path
+    return (brain.repo.top / path).as_posix()
 
 
 def _message(diff: Diff, rule: PageRule) -> str:
@@ -191,9 +199,7 @@ def _finding(
     if is_updated:
         hint = f"this change updates the page and keeps its rule; {drop} drops that"
         return Finding(CHECK, "warn", breach.path, breach.line, message, hint)
-    page = rule.path
-    if brain.home is not brain.repo:  # The path would be looked for among the code.
-        page = (brain.repo.top / rule.path).as_posix()
+    page = _page_path(brain, rule.path)
     hint = (
         f"follow {page}. For an exception, add a comment `{ALLOW} REASON` on the line. "
         f"If the decision has changed, update the page in the same change: {drop}"

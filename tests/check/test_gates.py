@@ -60,6 +60,16 @@ def test_strict_fails_a_warning(repo):
     assert not (repo / ".git/brain").exists()
 
 
+@pytest.mark.parametrize("broken", ["regex:(", '"]'])
+def test_a_broken_rule_of_the_users_own_only_warns_and_says_where_it_is(brain, sealed, broken):
+    brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)", "--global")
+    [page] = sealed.rglob("no-sleep.md")
+    page.write_text(page.read_text().replace("sleep($$$)", broken))
+    brain.write("src/app.py", "sleep(1)\n")
+    [finding] = brain.run("check", "--json").json["findings"]
+    assert (finding["severity"], finding["path"]) == ("warn", page.resolve().as_posix())
+
+
 def test_the_users_own_rules_hold_in_check_and_the_hook_but_not_in_ci(brain):
     brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)", "--global")
     install(brain)
