@@ -9,14 +9,6 @@ from brain_git.git.snapshot import WorkTree
 PAGE = "brain/pages/queue.md"
 
 
-@pytest.fixture
-def queue(brain, prepared):
-    def add_queue(brain):
-        brain.create_page("queue", "Redis holds the jobs.")
-
-    return prepared(brain, add_queue)
-
-
 def test_a_new_page_has_the_documented_form(brain):
     flags = ["--category", "Decision", "--tags", "jobs, storage", "--source", "design review"]
     brain.run("create-page", "--title", "Jobs: où?", *flags, "--truth", "-", stdin="In Postgres.\n")
@@ -141,21 +133,6 @@ def test_a_root_page_keeps_its_heading_and_its_own_fields(brain):
     assert "nothing to change" in brain.run("update-root", "stack", stdin=text).out
 
 
-def test_renaming_mends_current_links_and_leaves_timelines_and_code(queue):
-    truth = "[[queue]], [[Queue#why|it]], [file](queue.md) but `[[queue]]`."
-    queue.create_page("other", truth)
-    queue.run("append-timeline", "--id", "other", "--kind", "note", "--summary", "see [[queue]]")
-    queue.run("rename-page", "queue", "jobs")
-    other = queue.library.pages.read("other")
-    assert other.truth == "[[jobs]], [[jobs#why|it]], [file](jobs.md) but `[[queue]]`."
-    assert "see [[queue]]" in other.text
-    assert "id: jobs\n" in queue.read("brain/pages/jobs.md")
-    assert not (queue / PAGE).exists()
-    assert queue.status == []
-    queue.run("lint-links")
-    queue.run("reindex", "--check")
-
-
 def test_a_page_over_the_limit_is_refused(queue):
     refused = queue.run("update-truth", "--id", "queue", stdin="x" * 10_000_001, status=1)
     assert "at most 10 MB" in refused.err
@@ -199,26 +176,6 @@ def test_a_title_cannot_pass_for_a_marker(personal):
     personal.run("create-page", "--id", "odd", "--category", "people", "--title", title)
     personal.create_page("editor", category="people")
     personal.run("reindex", "--check")
-
-
-def test_a_rename_mends_an_untracked_draft_and_leaves_it_untracked(queue):
-    queue.write("brain/pages/draft.md", "See [[queue]].\n")
-    queue.run("rename-page", "queue", "jobs")
-    assert queue.read("brain/pages/draft.md") == "See [[jobs]].\n"
-    assert queue.status == ["?? brain/pages/draft.md"]
-
-
-def test_a_folder_takes_its_untracked_files_along_uncommitted(personal):
-    personal.commit({"wiki/people/editor/index.md": "Edits.\n"})
-    personal.write("wiki/people/editor/draft.txt", "Mine.\n")
-    personal.run("rename-page", "editor", "chief")
-    assert personal.status == ["?? wiki/people/chief/draft.txt"]
-
-
-def test_a_rename_never_exposes_an_ignored_page(queue):
-    queue.write(".git/info/exclude", "private.md\n")
-    queue.create_page("private")
-    assert "would not ignore" in queue.run("rename-page", "private", "open", status=1).err
 
 
 def test_links_above_the_truth_and_below_the_timeline_count(queue):

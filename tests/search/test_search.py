@@ -1,5 +1,3 @@
-import sqlite3
-import threading
 import unicodedata
 
 import pytest
@@ -9,23 +7,7 @@ from hypothesis import strategies as st
 from brain_git import UsageError
 from brain_git.formats import words
 from brain_git.search.index import passages
-
-FILLER = "Nothing of note is said in this sentence. "
-
-
-def page(truth, title="Untitled", entries="", **fields):
-    header = "".join(f"{key}: {value}\n" for key, value in fields.items())
-    timeline = f"\n\n## Timeline\n\n{entries}" if entries else ""
-    return f"---\ntitle: {title}\n{header}---\n\n<!-- compiled_truth -->\n\n{truth}{timeline}\n"
-
-
-def fill(brain, **pages):
-    for name, text in pages.items():
-        brain.write(f"brain/pages/{name}.md", text if text.startswith("---") else page(text))
-
-
-def found(brain, query, **how):
-    return [hit.id for hit in brain.library.recall.search(query, **how)]
+from tests.search.pages import FILLER, fill, found, page
 
 
 def test_json_has_the_page_a_score_and_a_snippet(brain):
@@ -96,55 +78,6 @@ def test_words_are_found_however_they_are_spelled(brain):
     assert (hits["召回"][0].matched, hits["header"][0].matched) == (["召回"], ["Header"])
 
 
-def test_a_question_is_ranked_by_its_topic(brain):
-    fill(
-        brain,
-        chatter="Why did we do what we did, and why do we? What did we do it for?",
-        cache="The cache is kept in memory.",
-        it="IT owns the laptops.",
-    )
-    assert found(brain, "Why did we keep the cache in memory?") == ["cache"]
-    assert found(brain, "why did we") == ["chatter"]
-    assert "it" in found(brain, "what does IT do with the cache")
-
-
-def test_the_words_that_frame_a_question_count_for_little(brain):
-    fill(
-        brain,
-        talk="Remind me to be kind. You mentioned that in an earlier conversation.",
-        cello="I bought a cello.",
-    )
-    question = "Remind me what kind of cello I mentioned in our earlier conversation"
-    assert found(brain, question) == ["cello", "talk"]
-    assert found(brain, "remind conversation cello")[0] == "talk"
-    assert found(brain, "what did we mention") == ["talk"]
-
-
-def test_a_date_in_a_question_favours_the_documents_of_that_day(brain):
-    said = f"{FILLER * 30}We went camping."
-    fill(
-        brain,
-        a=page(f"{said} Camping, 11 of us."),
-        header=page(said, date="2024/03/28"),
-        opening=page(f"Held at 1:56 pm on 11 June, 2024\n\n{said}", created="2026-01-01"),
-        made=page(said, created='"2023-06-05T12:00:00+02:00"'),
-    )
-    brain.write("brain/diary/2024/2024-05-19-chat.md", said)
-    expected = {
-        "in March": "header",
-        "on March 28th, 2024": "header",
-        "on 2024-06-11": "opening",
-        "on the 11th of June": "opening",
-        "in Jun 2023": "made",
-        "in May": "2024-05-19-chat",
-        "if we may": "a",
-    }
-    recall = brain.library.recall
-    assert {
-        when: recall.search(f"Where did we camp {when}?")[0].id for when in expected
-    } == expected
-
-
 def test_a_quoted_phrase_is_required(brain):
     fill(
         brain,
@@ -189,55 +122,6 @@ def test_any_punctuation_is_taken(brain):
         assert len(recall.search(f"{noise}?")) <= 2
 
     finds_despite()
-
-
-def test_titles_and_tags_weigh_more_than_text(brain):
-    fill(
-        brain,
-        a="Kafka is named here, and Kafka again.",
-        b=page("Something else.", tags="[kafka]"),
-        c=page("Something else.", title="Kafka retention"),
-    )
-    assert found(brain, "kafka") == ["c", "b", "a"]
-
-
-def test_words_together_beat_words_apart(brain):
-    fill(
-        brain, apart=f"The rate. {FILLER * 3} The limit.", near=f"The rate limit. {FILLER * 3} The."
-    )
-    assert found(brain, "rate limit") == ["near", "apart"]
-
-
-def test_one_good_passage_carries_a_long_page(brain):
-    fill(brain, **{f"p{n}": f"A note on {'tokens' if n % 2 else 'rotation'}." for n in range(80)})
-    fill(
-        brain,
-        long=f"{FILLER * 900}Tokens are up for rotation every week. {FILLER * 900}",
-        scattered=f"Tokens. {FILLER * 900} Rotation.",
-    )
-    best = brain.library.recall.search("token rotation")[0]
-    assert (best.id, best.snippet[:26]) == ("long", "Tokens are up for rotation")
-
-
-def test_a_hit_lifts_its_neighbours_but_not_over_direct_hits(brain):
-    fill(
-        brain,
-        billing=page("Run by [[owner]].", title="Billing"),
-        owner="A person.",
-        ledger="It feeds [[invoices]].",
-        aside=f"{FILLER * 200} Billing came up once.",
-        unrelated="Another person.",
-    )
-    brain.replace("brain/pages/billing.md", "title:", "id: invoices\ntitle:")
-    hits = brain.library.recall.search("billing")
-    assert [(hit.id, hit.via) for hit in hits] == [
-        ("billing", None),
-        ("aside", None),
-        ("ledger", "billing"),
-        ("owner", "billing"),
-    ]
-    assert found(brain, "which person runs billing").index("owner") == 1
-    assert "[linked with billing]" in brain.run("search", "billing").out
 
 
 def test_history_adds_timelines_and_archived_pages_with_labels(brain):
@@ -293,81 +177,6 @@ def test_root_pages_wiki_diary_and_skills_are_searched(brain):
     assert "skills were not searched" in run.err
 
 
-def test_the_remembered_skills_follow_edits_by_hand(brain):
-    file = ".claude/skills/cron/SKILL.md"
-    assert found(brain, "quartz") == []
-    brain.write(file, "---\ndescription: Quartz jobs\n---\n")
-    assert found(brain, "quartz") == ["cron"]
-    brain.write(file, "---\ndescription: Basalt jobs\n---\n")
-    assert (found(brain, "quartz"), found(brain, "basalt")) == ([], ["cron"])
-    (brain / file).unlink()
-    assert found(brain, "basalt") == []
-
-
-def test_results_are_current_after_any_change(brain):
-    brain.create_page("one", "Alpha.")
-    recall = brain.library.recall
-
-    def ids(query):
-        return [hit.id for hit in recall.search(query)]
-
-    assert ids("alpha") == ["one"]
-    brain.git("switch", "-qc", "side")
-    assert ids("alpha") == ["one"]
-    brain.replace("brain/pages/one.md", "Alpha", "Omega")
-    assert (ids("alpha"), ids("omega")) == ([], ["one"])
-    brain.write("brain/wiki/new/deep/two.md", "Gamma.")
-    assert ids("gamma") == ["two"]
-    brain.write("brain/wiki/new/deep/two.md", "Delta.")
-    assert (ids("gamma"), ids("delta")) == ([], ["two"])
-    for description in ("Sigma", "Kappa"):
-        brain.write(".claude/skills/tool/SKILL.md", f"---\ndescription: {description}\n---\n")
-        assert ids(description) == ["tool"]
-    (brain / ".claude/skills/linked").symlink_to("../../src")
-    for description in ("Theta", "Lambda"):
-        brain.write("src/SKILL.md", f"---\ndescription: {description}\n---\n")
-        assert ids(description) == ["linked"]
-    brain.commit()
-    brain.git("switch", "-q", "main")
-    assert (ids("alpha"), ids("omega delta kappa")) == (["one"], [])
-    assert brain.run("search", "omega", "--at", "side", "--json").json
-    assert ids("omega") == []
-    (brain / "brain/pages/one.md").unlink()
-    assert ids("alpha") == []
-    brain.write("docs/pages/three.md", "Alpha.")
-    brain.write(".mindmux/preferences.json", '{"brainRoot": "docs"}')
-    assert (ids("alpha"), found(brain, "alpha")) == ([], ["three"])
-
-
-def test_a_write_leaves_the_index_alone_and_a_search_the_repository(brain):
-    brain.create_page("one", "Alpha.")
-    before = brain.state()
-    assert found(brain, "alpha") == ["one"]
-    assert brain.state() == before
-    brain.create_page("two", "Alpha.")
-    [file] = (brain / ".git/brain").glob("catalog-*.sqlite")
-    connection = sqlite3.connect(file)
-    assert connection.execute("SELECT id FROM documents").fetchall() == [("one",)]
-    connection.close()
-
-
-def test_worktrees_that_share_the_index_each_see_their_own(brain, tmp_path):
-    brain.create_page("one", "Alpha.")
-    brain.git("worktree", "add", "-q", tmp_path / "other")
-    other = type(brain)(tmp_path / "other")
-    (other / "brain/pages/one.md").rename(other / "brain/pages/two.md")
-    seen = {brain: [], other: []}
-    threads = [
-        threading.Thread(target=lambda s=side: seen[s].extend(found(s, "alpha") for _ in range(5)))
-        for side in seen
-    ]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert seen == {brain: [["one"]] * 5, other: [["two"]] * 5}
-
-
 def test_files_as_people_save_them(brain):
     clean = page("First line.\n\nAlpha beta.", entries="- time: 2026-01-01\n  summary: Gamma")
     fill(brain, clean=clean, broken="---\ntitle: [\n---\nAlpha beta.")
@@ -387,15 +196,6 @@ def test_bad_requests_get_a_next_step(brain, tmp_path):
     with pytest.raises(UsageError, match="at most 10,000 characters"):
         found(brain, "word " * 3000)
     assert "git brain init" in type(brain).create(tmp_path / "new").run("search", "a", status=1).err
-
-
-def test_bundled_skills_come_after_every_page(brain):
-    brain.run("install", "git-brain-research")
-    fill(brain, aside=f"{FILLER * 20}Some research was done.")
-    hits = brain.library.recall.search("git brain research")
-    ids = [hit.id for hit in hits]
-    assert ids.index("aside") < ids.index("git-brain-research")
-    assert hits == sorted(hits, key=lambda hit: -hit.score)
 
 
 def test_quotes_and_punctuation_of_any_keyboard(brain):
@@ -431,29 +231,6 @@ def test_a_typo_finds_its_word(brain):
     run = brain.run("search", "postgers", "--json")
     assert run.json[0]["matched"] == ["Postgres"]
     assert "nothing has 'postgers', so it was read as 'Postgres'" in run.err
-
-
-def test_a_page_whose_name_is_the_query_comes_first(brain):
-    loud = "The job queue, the backlog, work to do, tests. " * 9
-    fill(
-        brain,
-        loud=page(loud, "Job queue backlog work tests, and more", tags="[job, queue, backlog]"),
-        titled=page(FILLER * 40, "The job queue"),
-        aliased=page(FILLER * 40, aliases="[Backlog, To Do]"),
-        headed=page(f"![badge](x.png)\n\n# Work\n\n{FILLER * 40}"),
-        test=page("Testing, testing.", "Test"),
-        checks=page(FILLER, "Testing"),
-    )
-    for query, first in {
-        "the JOB queue": "titled",
-        "the job qeuue": "titled",
-        "backlog": "aliased",
-        "to do": "aliased",
-        "work": "headed",
-        "testing": "checks",
-    }.items():
-        assert found(brain, query)[0] == first, query
-    assert found(brain, "backlog", tag="job") == ["loud"]
 
 
 def test_a_blank_root_page_is_found_only_by_its_name(repo):
