@@ -45,11 +45,15 @@ def find(diff: Diff) -> list[Finding]:
 
 
 def find_global(workspace: Workspace, diff: Diff) -> list[Finding]:
-    """What `find` makes of a change by the rules of the user's global brain, if there is one."""
+    """Judge a change by the rules of the user's global brain, unless `uninit` has ended its use."""
     view = global_pages.view_beside(workspace)
     if view:
+        from brain_git.clone import use
+
         with global_pages.forgiven(workspace.notes):
-            return find(replace(diff, brain_before=view, brain=view))
+            findings = find(replace(diff, brain_before=view, brain=view))
+            if findings and not use.is_taken_out(view):
+                return findings
     return []
 
 

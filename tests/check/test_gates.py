@@ -84,3 +84,7 @@ def test_the_users_own_rules_hold_in_check_and_the_hook_but_not_in_ci(brain):
     assert REASON not in brain.run("review", "HEAD~").text
     brain.git("config", "brain.globalPages", "false")
     brain.run("check", "HEAD^!")
+    brain.git("config", "brain.globalPages", "true")
+    brain.run("check", "HEAD^!", status=1)
+    brain.run("uninit", "--global", "--yes")
+    brain.run("check", "HEAD^!")
