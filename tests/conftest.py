@@ -137,7 +137,8 @@ def prepared(request):
 def pytest_runtest_call(item):
     """Have git note the files of each copied sandbox, which it would else take for edited."""
     for sandbox in item.stash.get(_COPIES, {}).values():
-        sandbox.git("update-index", "-q", "--unmerged", "--refresh", status=None)
+        if (sandbox / ".git/index").exists():
+            sandbox.git("update-index", "-q", "--unmerged", "--refresh", status=None)
 
 
 @pytest.fixture

@@ -108,6 +108,10 @@ class Sandbox:
 
     @property
     def head(self):
+        """HEAD's commit. Tests ask thousands of times, so the usual case starts no git."""
+        branch = self / ".git/refs/heads/main"
+        if branch.is_file() and self.read(".git/HEAD") == "ref: refs/heads/main\n":
+            return branch.read_text().strip()
         return self.git("rev-parse", "HEAD")
 
     @property
