@@ -122,7 +122,7 @@ def agent_files():
         for paths in [agent.project]
     ]
     at_home = [(name, code(f"~/{agent.user.skills[0]}")) for name, agent in AGENTS.items()]
-    moments = ("start", "compact", "file", "prompt", "stop")
+    moments = ("start", "subagent", "compact", "edit", "file", "prompt", "stop")
     events = [
         (name, *(code(agent.hooks[m].event) if m in agent.hooks else "" for m in moments))
         for name, agent in AGENTS.items()
