@@ -163,6 +163,12 @@ def brain(repo, prepared):
 
 
 @pytest.fixture
+def started(repo, prepared):
+    """A repository of code after a plain `init`."""
+    return prepared(repo, lambda repo: repo.run("init"))
+
+
+@pytest.fixture
 def tied(brain, prepared):
     """A page that covers src/jobs."""
 
