@@ -138,7 +138,8 @@ def _make(
 
 def _brain_in(workspace: Workspace, snapshot: Snapshot) -> View:
     """The brain that goes with a snapshot of the code. Where there is none, no cache is made."""
-    if workspace.home is not workspace.repo:
+    is_kept_elsewhere = workspace.home is not workspace.repo
+    if is_kept_elsewhere:
         return workspace.view(recover=False)
     if (workspace.repo.top / workspace.layout.root).is_dir():
         if workspace.options.at:

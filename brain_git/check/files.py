@@ -45,21 +45,27 @@ def read(before: Snapshot, after: Snapshot, paths: Collection[str]) -> list[Chan
     old = _read_side(before, old_entries)
     new = _read_side(after, new_entries)
     unread = old.unread | new.unread
-    moved = _moved_unchanged(old_entries, new_entries)
     files = []
+
+    moved = _moved_unchanged(old_entries, new_entries)
     for path, old_path in moved.items():
         text = new.texts.get(path, "")
         files.append(ChangedFile(path, old_path, old=text, new=text, unread=unread.get(path)))
-    paired = {*moved, *moved.values()}
-    for path in unread.keys() - paired:
+    done = {*moved, *moved.values()}
+
+    for path in unread.keys() - done:
         former = path if path in old_entries else None
         is_deleted = path not in new_entries
         files.append(ChangedFile(path, former, is_deleted, unread=unread[path]))
-    old_texts = old.texts_but(paired.union(unread))
-    new_texts = new.texts_but(paired.union(unread))
-    for pair in text_diff.compare(old_texts, new_texts):
-        files.append(_with_lines(pair, old_texts, new_texts))
+    done.update(unread)
+
+    files += _edited(old.texts_but(done), new.texts_but(done))
     return sorted(files, key=lambda file: file.path)
+
+
+def _edited(olds: dict[str, str], news: dict[str, str]) -> list[ChangedFile]:
+    """Compare the old texts with the new, line by line. Git pairs those that were renamed."""
+    return [_with_lines(pair, olds, news) for pair in text_diff.compare(olds, news)]
 
 
 def _differing(
@@ -106,14 +112,12 @@ def _read_side(snapshot: Snapshot, entries: dict[str, Entry]) -> _Side:
     side = _Side({}, {})
     plain = []
     for path, entry in entries.items():
-        if entry.mode == SUBMODULE:
-            side.unread[path] = "submodule"
-        elif entry.mode == SYMLINK:
-            side.unread[path] = "link"
-        elif snapshot.repo.filters.driver(path) == "lfs":
-            side.unread[path] = "binary"
+        reason = _why_not_plain(snapshot, path, entry)
+        if reason:
+            side.unread[path] = reason
         else:
             plain.append((path, entry.oid))
+
     small = []
     total = 0
     for (path, oid), size in zip(plain, snapshot.sizes(plain), strict=True):
@@ -124,6 +128,7 @@ def _read_side(snapshot: Snapshot, entries: dict[str, Entry]) -> _Side:
             total += size
     if total > MAX_BYTES:
         raise TooLargeError(f"over {MAX_BYTES // 10**6} MB of files")
+
     for (path, _), data in zip(small, snapshot.contents(small), strict=True):
         text = legible(data)
         if is_binary(text.encode()):
@@ -131,6 +136,17 @@ def _read_side(snapshot: Snapshot, entries: dict[str, Entry]) -> _Side:
         else:
             side.texts[path] = text
     return side
+
+
+def _why_not_plain(snapshot: Snapshot, path: str, entry: Entry) -> Unread | None:
+    """Why a file has no text, if its mode or its filter tells that without reading it."""
+    if entry.mode == SUBMODULE:
+        return "submodule"
+    if entry.mode == SYMLINK:
+        return "link"
+    if snapshot.repo.filters.driver(path) == "lfs":
+        return "binary"
+    return None
 
 
 def _with_lines(
@@ -146,4 +162,5 @@ def _with_lines(
         removed = [Line(number, old_lines[number - 1]) for number in replaced.old]
         added = [Line(number, new_lines[number - 1]) for number in replaced.new]
         hunks.append(Hunk(removed, added, max(replaced.new.start, 1)))
-    return ChangedFile(pair.new or pair.old or "", pair.old, pair.new is None, old, new, hunks)
+    path = pair.new or pair.old or ""
+    return ChangedFile(path, pair.old, is_deleted=pair.new is None, old=old, new=new, hunks=hunks)

@@ -109,7 +109,8 @@ def _pending_reverts(work: Diff) -> Iterator[Lesson]:
     paths = [file.path for file in work.files if _is_product(file.path)]
     if not paths:
         return
-    for prepared in work.messages[len(work.commits) :]:
+    not_committed = work.messages[len(work.commits) :]
+    for prepared in not_committed:
         for reverted in revert_message.parse(prepared).stated_ids:
             yield Lesson("undoing", reverted, None, paths, f"this work reverts {reverted[:7]}")
 
@@ -134,7 +135,9 @@ def _refixes(work: Diff, fix: Diff, commit: Commit | None) -> Iterator[Lesson]:
     functions = []
     for file in fix.files:
         functions += [(file, function) for function in _changed_functions(file)]
-    if not fix.base or len(functions) > _MOST_FUNCTIONS or revisions.clone_filter(fix.repo):
+    if not fix.base or len(functions) > _MOST_FUNCTIONS:
+        return
+    if revisions.clone_filter(fix.repo):  # To follow lines, a partial clone would fetch files.
         return
     now = commit.time if commit else fix.repo.now()
     for file, function in functions:
@@ -147,21 +150,31 @@ def _refixes(work: Diff, fix: Diff, commit: Commit | None) -> Iterator[Lesson]:
 
 
 def _changed_functions(file: ChangedFile) -> list[Touched]:
-    """The functions of a source file whose code a change alters, as they were before."""
+    """The functions of a source file that a change alters and keeps, as they were before."""
     if file.is_new or file.is_deleted or undo_lines.kind(file.path) != "source":
         return []
-    lines = []
-    shift = 0
+    before = touched.definitions(file.path, file.old, _old_lines_changed(file))
+    new_lines = [line.number for line in file.added] + [hunk.line for hunk in file.hunks]
+    kept = {one.name for one in touched.definitions(file.path, file.new, new_lines)}
+    return [one for one in before if one.is_function and one.name in kept]
+
+
+def _old_lines_changed(file: ChangedFile) -> list[int]:
+    """The numbers of the old lines at which code changes, as opposed to comments or blank lines.
+
+    For a hunk that only adds, that is the line before it.
+    """
+    numbers = []
+    growth = 0
     for hunk in file.hunks:
         text = "\n".join(line.text.rstrip("\n") for line in hunk.removed + hunk.added)
-        if any(undo_lines.essences(file.path, text.encode(errors="replace"))):
-            line_before = hunk.line - shift - 1
-            lines += [line.number for line in hunk.removed] or [line_before]
-        shift += len(hunk.added) - len(hunk.removed)
-    before = touched.definitions(file.path, file.old, lines)
-    changed_lines = [line.number for line in file.added] + [hunk.line for hunk in file.hunks]
-    kept = {one.name for one in touched.definitions(file.path, file.new, changed_lines)}
-    return [one for one in before if one.is_function and one.name in kept]
+        has_code = any(undo_lines.essences(file.path, text.encode(errors="replace")))
+        if has_code and hunk.removed:
+            numbers += [line.number for line in hunk.removed]
+        elif has_code:
+            numbers.append(hunk.line - growth - 1)
+        growth += len(hunk.added) - len(hunk.removed)
+    return numbers
 
 
 def _earlier_fixes(
@@ -189,12 +202,12 @@ def _is_written(work: Diff, lesson: Lesson) -> bool:
         is_rewritten = page.truth != work.brain_before.page_or_blank(row.path).truth
         if is_rewritten and prose(page).strip():
             return True
-        if _names(page, anchors, lesson):
+        if _names_lesson(page, anchors, lesson):
             return True
     return _is_in_new_page(work, lesson)
 
 
-def _names(page: Page, anchors: Sequence[str], lesson: Lesson) -> bool:
+def _names_lesson(page: Page, anchors: Sequence[str], lesson: Lesson) -> bool:
     """Whether a page has a truth, and names the lesson's commit or its function."""
     if not prose(page).strip():
         return False
@@ -215,6 +228,6 @@ def _is_in_new_page(work: Diff, lesson: Lesson) -> bool:
         before = work.brain_before.snapshot.entry(path)
         if before and before.oid == blob:
             continue
-        if _names(work.brain.page_or_blank(path), [], lesson):
+        if _names_lesson(work.brain.page_or_blank(path), [], lesson):
             return True
     return False

@@ -19,7 +19,7 @@ _RULE_SECONDS = 60.0
 
 def findings(workspace: Workspace) -> list[Finding]:
     """What the checks find in the staged code, within the hooks' time limits."""
-    commit = cache(_Commit)
+    commit = cache(_Commit)  # Both checks get the same workspace, and so share one diff.
     found = in_time(
         workspace,
         lambda own: commit(own).warnings(),
@@ -35,9 +35,11 @@ class _Commit:
     def __init__(self, workspace: Workspace) -> None:
         start = os.environ.get("PRE_COMMIT_FROM_REF")
         end = os.environ.get("PRE_COMMIT_TO_REF")
-        self._parents: Callable[[], list[Diff]] = list
+        self._parents: Callable[[], list[Diff]]
+        """Gives the same work as a change from each other parent. A finding must hold in all."""
         if start and end:
             self._diff = hurried(of_range(workspace, f"{start}..{end}"))
+            self._parents = list
         else:
             self._diff = hurried(changes.staged(workspace))
             self._parents = cache(partial(_from_other_parents, workspace))

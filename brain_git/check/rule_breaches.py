@@ -102,9 +102,10 @@ class Search:
         breaches = []
         for anchor in edit.old_anchors(self._anchors):
             had = self._pattern.find_within(edit.old, [anchor])
-            if not had or self._pattern.find_within(edit.new.whole, edit.new_anchors([anchor])):
+            if not had:
                 continue
-            if not self._is_excused(edit, anchor, had):
+            still_has = self._pattern.find_within(edit.new.whole, edit.new_anchors([anchor]))
+            if not still_has and not self._is_excused(edit, anchor, had):
                 breaches.append(RuleBreach(edit.path, edit.line_for_removed(had[0].span)))
         return breaches
 
@@ -118,8 +119,11 @@ class Search:
                 return True
         if self._has_gained():
             return True
-        if edit.new_anchors([anchor]) and edit.new.has_any([anchor]):
-            return False
+        is_anchor_left = edit.new_anchors([anchor]) and edit.new.has_any([anchor])
+        return not is_anchor_left and self._matches_anywhere()
+
+    def _matches_anywhere(self) -> bool:
+        """Whether any code within the anchors has the pattern, be it changed or not."""
         standing = pattern_survey.RuleStanding(self._rule, self._anchors)
         pattern_survey.fill(self._view, [standing])
         return bool(standing.matches)

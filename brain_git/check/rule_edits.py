@@ -8,7 +8,7 @@ from brain_git.code import covers
 from brain_git.code.pattern_files import SearchedFile, Span, first_touched, may_be_text
 
 _PAIRED_MARKS = (("/*", "*/"), ("=begin", "=end"), ("<?php", "?>"))
-_CLOSE = 2
+_NEAR_LINES = 2
 _QUOTES = ('"""', "'''", "`")
 
 
@@ -22,7 +22,7 @@ class RuledFile:
         self._old_spans, self._new_spans = _spans(changed)
         self.old = SearchedFile(self.old_path, changed.old, self._old_spans)
         self.new = SearchedFile(self.path, changed.new, self._new_spans)
-        if changed.is_renamed or _wakes_other_lines(changed):
+        if changed.is_renamed or _affects_other_lines(changed):
             self.old = self.old.whole
             self.new = self.new.whole
 
@@ -68,7 +68,7 @@ class RuledFile:
 
     def added_near(self, spans: list[Span]) -> list[Line]:
         """The lines that the change wrote at these lines of the old version, or close by."""
-        around = [Span(span.first - _CLOSE, span.last + _CLOSE) for span in spans]
+        around = [Span(span.first - _NEAR_LINES, span.last + _NEAR_LINES) for span in spans]
         lines = []
         for hunk, old in zip(self.changed.hunks, self._old_spans, strict=True):
             if any(map(old.overlaps, around)):
@@ -89,14 +89,18 @@ def _spans(changed: ChangedFile) -> tuple[list[Span], list[Span]]:
     new_spans = []
     growth = 0
     for hunk in changed.hunks:
-        start = hunk.removed[0].number if hunk.removed else hunk.added[0].number - growth
-        old_spans.append(Span(start - 1, start + len(hunk.removed)))
-        new_spans.append(Span(start + growth - 1, start + growth + len(hunk.added)))
+        if hunk.removed:
+            old_start = hunk.removed[0].number
+        else:
+            old_start = hunk.added[0].number - growth
+        new_start = old_start + growth
+        old_spans.append(Span(old_start - 1, old_start + len(hunk.removed)))
+        new_spans.append(Span(new_start - 1, new_start + len(hunk.added)))
         growth += len(hunk.added) - len(hunk.removed)
     return old_spans, new_spans
 
 
-def _wakes_other_lines(changed: ChangedFile) -> bool:
+def _affects_other_lines(changed: ChangedFile) -> bool:
     """Whether a hunk opens or closes a comment or a string, which changes what other lines are."""
     return any(_left_open(hunk.removed) != _left_open(hunk.added) for hunk in changed.hunks)
 

@@ -63,9 +63,9 @@ def check(
     if range is not None:
         diff = of_range(workspace, range.strip())
         return Check(list(judge(diff, checks=checks)), range.strip(), len(diff.files), strict)
-    make = partial(changes.staged if staged else changes.uncommitted, workspace)
-    diff = make()
-    findings = judge(diff, lambda: map(make, workspace.home.merge_heads()), checks)
+    make_diff = partial(changes.staged if staged else changes.uncommitted, workspace)
+    diff = make_diff()
+    findings = judge(diff, lambda: map(make_diff, workspace.home.merge_heads()), checks)
     return Check(list(findings), f"{diff.kind} work", len(diff.files), strict)
 
 
@@ -128,14 +128,15 @@ def of_range(workspace: Workspace, text: str) -> Diff:
         if commit.id in revisions.shallow_edges(repo):
             raise NotFoundError(f"this clone lacks the parent of {commit.id[:7]}", revisions.DEEPEN)
         return changes.between(workspace, commit.first_parent, commit.id)
-    start, *rest = re.split(r"\.{2,3}", text, maxsplit=1)
-    end = "".join(rest) or "HEAD"
+    start, dots, end = re.sub(r"\.{2,3}", "..", text, count=1).partition("..")
+    start = start or "HEAD"
+    end = end or "HEAD"
     tip = _commit(repo, end)
-    fork = revisions.merge_base(repo, tip, _commit(repo, start or "HEAD"))
+    fork = revisions.merge_base(repo, tip, _commit(repo, start))
     if not fork:
         hint = revisions.DEEPEN if revisions.is_shallow(repo) else "name another start"
-        raise NotFoundError(f"{end} shares no commit with {start or 'HEAD'}", hint)
-    if rest:
+        raise NotFoundError(f"{end} shares no commit with {start}", hint)
+    if dots:
         return changes.between(workspace, fork, tip)
     return changes.uncommitted(workspace, fork)
 

@@ -26,8 +26,10 @@ _UNDO = (
 )
 _REVERTS = r"(?i)this reverts commit \w+[.,]?"
 _BUMP = r"(?i)^(?:[\w()]+: )?(?:(?:bump|release)(?: to| version)* )?v?\d+\.\d+[\w.-]*$"
-_HEADER = 500
+_HEADER_LENGTH = 500
 """A generated file says so within this many characters."""
+_SHORTEST_PART = 4
+"""A shorter line is a part of too many others."""
 
 
 def find(diff: Diff) -> list[Finding]:
@@ -115,8 +117,13 @@ def _is_bump(commit: Commit) -> bool:
 def _written_by_hand(diff: Diff, paths: Iterable[str]) -> list[ChangedFile]:
     """The changed files with these paths, without those that are marked as generated."""
     wanted = set(paths) - diffs.generated(diff.repo, list(paths))
-    files = [file for file in diff.files if file.path in wanted]
-    return [file for file in files if not re.search(_GENERATED, (file.new or file.old)[:_HEADER])]
+    return [file for file in diff.files if file.path in wanted and not _says_generated(file)]
+
+
+def _says_generated(file: ChangedFile) -> bool:
+    """Whether the top of a file says that a program wrote it."""
+    text = file.new or file.old
+    return bool(re.search(_GENERATED, text[:_HEADER_LENGTH]))
 
 
 def _is_announced(diff: Diff, undoing: Undoing) -> bool:
@@ -124,10 +131,12 @@ def _is_announced(diff: Diff, undoing: Undoing) -> bool:
 
     It must name the undone commit, or be that of a revert which is pending or touches its files.
     """
-    if any(undoing.undone.id[:7] in text for text in diff.messages if re.search(_UNDO, text)):
+    about_undoing = [text for text in diff.messages if re.search(_UNDO, text)]
+    if any(undoing.undone.id[:7] in text for text in about_undoing):
         return True
     committed = [commit.message for commit in diff.commits]
-    if any(_announces(text) for text in diff.messages if text not in committed):
+    pending = [text for text in diff.messages if text not in committed]
+    if any(map(_announces, pending)):
         return True
     reverts = [commit.id for commit in diff.commits if _announces(commit.message)]
     for commit in patches.read(diff.repo, reverts[: patches.AT_ONCE]):
@@ -158,29 +167,36 @@ def _is_own_draft(diff: Diff, commit: Commit) -> bool:
 
 
 def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
-    """Word an undoing, on the first of its lines in the file that shows it best."""
-    undone = undoing.undone
+    """The warning for an undoing, on the first of its lines in the file that shows it best."""
     file = max(files, key=lambda file: _weight(file, undoing.overlaps[file.path]))
+    line = _line(file, undoing.overlaps[file.path])
+    short_id = undoing.undone.id[:7]
+    part = "part of " if undoing.is_partial else ""
+    hint = (
+        f"read `git show {short_id}`; if you mean it, "
+        f'say "This reverts {part}commit {short_id}" and why in your commit message'
+    )
+    return Finding(CHECK, "warn", file.path, line, _message(diff, undoing), hint)
+
+
+def _message(diff: Diff, undoing: Undoing) -> str:
+    """Say what a change takes back or brings back, and the reason that the undone commit gave."""
+    undone = undoing.undone
     part = "part of " if undoing.is_partial else ""
     by = f"{one_line(undone.author)}, {undone.time.date()}"
     reason = _reason(undone)
-    stated = revert_message.parse(undone.message).stated_subject
+    reverted_subject = revert_message.parse(undone.message).stated_subject
     if undoing.original:
         text = f"brings back {_label(undoing.original)}, which {undone.id[:7]} took back ({by})"
-        if not stated:
+        if not reverted_subject:
             reason = f"{undone.subject.rstrip('.')}. {reason}"
-    elif stated:
-        text = f'brings back {part}"{stated}", which {undone.id[:7]} took back ({by})'
+    elif reverted_subject:
+        text = f'brings back {part}"{reverted_subject}", which {undone.id[:7]} took back ({by})'
     else:
         text = f"takes back {part}{_label(undone)} ({by})"
     if reason:
-        text += f": {one_line(_hidden(diff, reason), _REASON_WIDTH)}"
-    hint = (
-        f"read `git show {undone.id[:7]}`; if you mean it, "
-        f'say "This reverts {part}commit {undone.id[:7]}" and why in your commit message'
-    )
-    line = _line(file, undoing.overlaps[file.path])
-    return Finding(CHECK, "warn", file.path, line, one_line(_hidden(diff, text)), hint)
+        text += f": {one_line(_masked(diff, reason), _REASON_WIDTH)}"
+    return one_line(_masked(diff, text))
 
 
 def _weight(file: ChangedFile, overlap: Overlap) -> tuple[bool, bool, int]:
@@ -188,7 +204,7 @@ def _weight(file: ChangedFile, overlap: Overlap) -> tuple[bool, bool, int]:
     return not file.is_deleted, bool(overlap.old_code), overlap.size
 
 
-def _hidden(diff: Diff, text: str) -> str:
+def _masked(diff: Diff, text: str) -> str:
     """Take secrets and redacted text out of a text. Do this before it is cut."""
     from brain_git.rules import secrets
     from brain_git.rules.redacted import Redacted
@@ -238,13 +254,17 @@ def _line(file: ChangedFile, overlap: Overlap) -> int | None:
 
 
 def _among(path: str, lines: list[str], wanted: set[bytes]) -> list[int]:
-    """The indexes of the lines with a wanted essence, or if none has, with a part of one."""
+    """The indexes of the lines that are wanted, or else of those that are a part of a wanted one.
+
+    They are compared by their essence: without comments and layout.
+    """
     text = "\n".join(line.rstrip("\n") for line in lines).encode(errors="surrogateescape")
     essences = undo_lines.essences(path, text)
     places = [place for place, essence in enumerate(essences) if essence in wanted]
     if places:
         return places
-    whole = b"\n".join(wanted)
-    return [
-        place for place, essence in enumerate(essences) if len(essence) > 3 and essence in whole
-    ]
+    all_wanted = b"\n".join(wanted)
+    for place, essence in enumerate(essences):
+        if len(essence) >= _SHORTEST_PART and essence in all_wanted:
+            places.append(place)
+    return places

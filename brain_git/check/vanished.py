@@ -14,6 +14,7 @@ from brain_git.formats.text import one_line
 from brain_git.git.entries import folders_of
 
 CHECK = "vanished"
+_SENTENCE_WIDTH = 160
 
 
 class _Loss(NamedTuple):
@@ -22,8 +23,8 @@ class _Loss(NamedTuple):
     path: str
     line: int | None
     new_name: str | None
-    is_outgrown: bool = False
-    """Whether it is a whole path that has moved, though a longer one still ends in it."""
+    is_whole_path_moved: bool = False
+    """Whether the name is a path from the top that has moved. A longer one may still end in it."""
 
 
 class _Suspect(NamedTuple):
@@ -49,13 +50,15 @@ def find(diff: Diff) -> list[Finding]:
     missing = after.missing({suspect.mention.name for suspect in suspects})
     findings = []
     for text, mention, loss in suspects:
-        is_lost = mention.name in missing or (loss.is_outgrown and _has_moved(after, text, mention))
+        is_lost = mention.name in missing
+        if not is_lost and loss.is_whole_path_moved:
+            is_lost = _is_only_deeper(after, text, mention)
         if is_lost and not (text.is_page and diff.brain.catalog.is_retired(text.path)):
             findings.append(_finding(diff, text, mention, loss))
     return findings
 
 
-def _has_moved(after: Names, text: prose.ProseFile, mention: Mention) -> bool:
+def _is_only_deeper(after: Names, text: prose.ProseFile, mention: Mention) -> bool:
     """Whether a mentioned path is now the end of a longer one, but not from the text's folder."""
     beside = posixpath.join(posixpath.dirname(text.path), mention.name.text)
     namesakes = after.paths_ending(mention.name.text)
@@ -100,15 +103,16 @@ class _Change:
         return self._losses[name]
 
     def _lost_path(self, name: Name) -> _Loss | None:
-        """The first file that has left a path, or a folder, which ends in this name."""
+        """The loss of a path: the first deleted or renamed file that is at it or below it."""
         for old_path, file in self._left.items():
             start = f"/{old_path}/".find(f"/{name.text}/")
             if start < 0:
                 continue
-            whole = old_path[: start + len(name.text)]
-            new_name = new_path(whole, self._renames)
-            is_outgrown = bool(new_name) and "/" in whole and start == 0 and self._is_gone(whole)
-            return _Loss(file.path, _line(file, 1), new_name, is_outgrown)
+            from_top = old_path[: start + len(name.text)]
+            new_name = new_path(from_top, self._renames)
+            is_whole_path = start == 0 and "/" in from_top
+            has_moved = is_whole_path and bool(new_name) and self._is_gone(from_top)
+            return _Loss(file.path, _line(file, 1), new_name, is_whole_path_moved=has_moved)
         return None
 
     def _is_gone(self, path: str) -> bool:
@@ -176,7 +180,7 @@ def _finding(diff: Diff, text: prose.ProseFile, mention: Mention, loss: _Loss) -
     from brain_git.rules import secrets
 
     fate = f"is now `{loss.new_name}`" if loss.new_name else "is removed"
-    sentence = one_line(secrets.mask(diff.brain).text(mention.sentence), 160)
+    sentence = one_line(secrets.mask(diff.brain).text(mention.sentence), _SENTENCE_WIDTH)
     message = f'{mention.name} {fate}, but {text.path} still says "{sentence}"'
     hint = f"update {text.path}:{mention.line} in this change"
     if text.is_page:

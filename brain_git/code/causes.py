@@ -209,13 +209,15 @@ def diff(code: Code, old_files: OldFiles) -> str:
 
 def _by_present_path(code: Code, old_files: OldFiles) -> dict[CoveredFile, bytes | None]:
     """What each old file said. One that has moved is given under its path of today."""
-    present = {}
+    # A file's old path and its present one have the same first path, from before any move.
+    by_first_path = {}
     for anchor in {covered.anchor for covered in old_files}:
         for path in code.now[anchor]:
-            present[anchor, code.first_path(anchor, path)] = path
+            by_first_path[anchor, code.first_path(anchor, path)] = path
     contents: dict[CoveredFile, bytes | None] = {}
     for (anchor, path), entry in old_files.items():
-        covered = CoveredFile(anchor, present.get((anchor, code.first_path(anchor, path)), path))
+        present_path = by_first_path.get((anchor, code.first_path(anchor, path)), path)
+        covered = CoveredFile(anchor, present_path)
         if contents.get(covered) is None:
             contents[covered] = _content(code, path, entry)
     return contents

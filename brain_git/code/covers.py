@@ -88,7 +88,7 @@ def here(view: View, anchors: Iterable[str]) -> list[str]:
 
 
 def _typed(view: View, typed: str | Sequence[str]) -> list[str]:
-    """Respell typed anchors from the repository's top, also absolute paths and relative ones."""
+    """The typed anchors as paths from the repository's top, though typed absolute or relative."""
     globs = lists.globs(typed)
     top = view.home.top
     # In a repository at /app that has a folder `app`, /app/x.py starts at the top already.

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _METHOD = 4
 """Part of each memo's key. Raise it when the same code and truth can get another answer."""
 _MOST_WORDS = 5
+_LIST_WIDTH = 100
 
 
 class _Edit(NamedTuple):
@@ -38,6 +39,18 @@ class _Edit(NamedTuple):
 
 def of_pages(code: Code, verdicts: Mapping[str, PageVerdict], tip: str) -> dict[str, list[str]]:
     """The reasons to doubt each of these stale pages, by its path. Most have none."""
+    sentences = _remembered_sentences(code, verdicts, tip)
+    reasons = {}
+    for path, verdict in verdicts.items():
+        gone = [f"{anchor} is gone" for anchor in verdict.unmatched]
+        reasons[path] = gone + sentences[path]
+    return reasons
+
+
+def _remembered_sentences(
+    code: Code, verdicts: Mapping[str, PageVerdict], tip: str
+) -> dict[str, list[str]]:
+    """What `_words_that_left` says of each page, from a memo where there is one."""
     view = code.view
     keys = {path: _key(code, path, verdict) for path, verdict in verdicts.items()}
     known = memos.load(view.home, list(keys.values()))
@@ -49,11 +62,7 @@ def of_pages(code: Code, verdicts: Mapping[str, PageVerdict], tip: str) -> dict[
         lasting = found.keys() - view.repo.filters.encrypted(list(found))
         if not is_shallow(view.home):
             memos.save(view.home, {keys[path]: known[keys[path]] for path in lasting})
-    reasons = {}
-    for path, verdict in verdicts.items():
-        gone = [f"{anchor} is gone" for anchor in verdict.unmatched]
-        reasons[path] = gone + json.loads(known[keys[path]])
-    return reasons
+    return {path: json.loads(known[key]) for path, key in keys.items()}
 
 
 def _key(code: Code, path: str, verdict: PageVerdict) -> str:
@@ -111,17 +120,24 @@ def lost_words(code: Code, anchors: list[str], truth: str, old_code: "OldCode") 
     for anchor in anchors:
         if not code.now[anchor]:
             continue
-        left = _left(code, anchors, anchor, said, old_code)
-        if left:
-            named = text.some([f"`{word}`" for word in sorted(left)], _MOST_WORDS)
-            sentences.append(f"{code.followed(anchor)} no longer has {named}")
-        elif _is_replaced(code, anchor, old_code):
-            sentences.append(f"{code.followed(anchor)} has none of its old code left")
-        else:
-            lists = _changed_lists(code, anchor, said, old_code)
-            if lists:
-                sentences.append(f"{code.followed(anchor)} has changed the list {lists[0]:.100}")
+        doubt = _doubt(code, anchors, anchor, said, old_code)
+        if doubt:
+            sentences.append(f"{code.followed(anchor)} {doubt}")
     return sentences
+
+
+def _doubt(code: Code, anchors: list[str], anchor: str, said: "Said", old_code: "OldCode") -> str:
+    """What has happened to one of a page's anchors that puts the truth in doubt. Often nothing."""
+    lost = _words_lost_by(code, anchors, anchor, said, old_code)
+    if lost:
+        named = text.some([f"`{word}`" for word in sorted(lost)], _MOST_WORDS)
+        return f"no longer has {named}"
+    if _is_replaced(code, anchor, old_code):
+        return "has none of its old code left"
+    lists = _changed_lists(code, anchor, said, old_code)
+    if lists:
+        return f"has changed the list {lists[0][:_LIST_WIDTH]}"
+    return ""
 
 
 def _is_replaced(code: Code, anchor: str, old_code: "OldCode") -> bool:
@@ -132,7 +148,7 @@ def _is_replaced(code: Code, anchor: str, old_code: "OldCode") -> bool:
         return False
     (path,) = code.now[anchor]
     for covered, old in old_code.items():
-        if covered == (anchor, path):
+        if covered.anchor == anchor and covered.path == path:
             before = wording.in_code(path, old)
             after = wording.in_code(path, code.content(path, code.files[path]))
             return bool(before) and before.keys().isdisjoint(after)
@@ -153,25 +169,28 @@ def _changed_lists(code: Code, anchor: str, said: "Said", old_code: "OldCode") -
     return changed
 
 
-def _left(
+def _words_lost_by(
     code: Code, anchors: list[str], anchor: str, said: "Said", old_code: "OldCode"
 ) -> set[str]:
-    """The words of a truth that one anchor has lost, and that no other of its page's has."""
-    edits = []
+    """The words of a truth that one anchor has lost, and that no other of its page's has.
+
+    A number that gave way to another always counts, since it may be elsewhere by chance.
+    """
+    before: Counter[str] = Counter()
+    after: Counter[str] = Counter()
+    replaced_numbers: set[str] = set()
     for covered, old in old_code.items():
         if covered.anchor == anchor:
-            edits.append(_edit(code, anchor, covered.path, old, said))
-    before = sum((edit.before for edit in edits), Counter[str]())
-    after = sum((edit.after for edit in edits), Counter[str]())
-    fewer = said.among(before - after)
-    if not fewer:
-        return set()
-    # A number is common enough to be elsewhere in the code by chance.
-    replaced = fewer & set[str]().union(*(edit.replaced for edit in edits))
-    missing = fewer - after.keys()
+            edit = _edit(code, anchor, covered.path, old, said)
+            before += edit.before
+            after += edit.after
+            replaced_numbers |= edit.replaced
+    now_rarer = said.among(before - after)
+    missing = now_rarer - after.keys()
     if missing:
-        missing = _absent(missing, said, _words_now(code, anchors, missing) | after.keys())
-    return replaced | missing
+        present = _words_now(code, anchors, missing) | after.keys()
+        missing = _absent(missing, said, present)
+    return missing | (now_rarer & replaced_numbers)
 
 
 def _edit(code: Code, anchor: str, path: str, old: bytes, said: "Said") -> _Edit:
@@ -183,7 +202,8 @@ def _edit(code: Code, anchor: str, path: str, old: bytes, said: "Said") -> _Edit
     new_name = code.name_in(anchor, path, new)
     old_lines = set(wording.lines_of(path, old, old_name))
     new_lines = set(wording.lines_of(path, new, new_name))
-    if not said.among(wording.in_text("\n".join(old_lines ^ new_lines))):
+    on_changed_lines = wording.in_text("\n".join(old_lines ^ new_lines))
+    if not said.among(on_changed_lines):  # The file need not be split into tokens.
         return _Edit(Counter(), Counter(), set())
     before = wording.in_code(path, old, old_name)
     after = wording.in_code(path, new, new_name)

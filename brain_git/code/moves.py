@@ -45,12 +45,14 @@ def _has_place(code: Snapshot, path: str) -> bool:
     """Whether a path is a file, or a folder with files that git does not ignore."""
     if not path:
         return True
-    is_on_disk = isinstance(code, WorkTree) and os.path.lexists(code.repo.top / path)
-    if is_on_disk and code.repo.objects.entry(code.tree, path):
-        return True
-    if not isinstance(code, WorkTree) and code.exists(path):
-        return True
-    return bool(code.paths(path, ignored=False))
+    return _is_plainly_there(code, path) or bool(code.paths(path, ignored=False))
+
+
+def _is_plainly_there(code: Snapshot, path: str) -> bool:
+    """Whether a path is known to be there without a listing. On disk, it must be committed too."""
+    if not isinstance(code, WorkTree):
+        return code.exists(path)
+    return os.path.lexists(code.repo.top / path) and bool(code.repo.objects.entry(code.tree, path))
 
 
 def trails(view: View, lost: Collection[str]) -> dict[str, list[str]]:
@@ -63,7 +65,7 @@ def trails(view: View, lost: Collection[str]) -> dict[str, list[str]]:
     found = {}
     for anchor in lost:
         trail = [anchor]
-        while len(trail) <= _MOST_MOVES:
+        for _ in range(_MOST_MOVES):
             successor = successors.of(trail[-1])
             if not successor or successor in trail:
                 break

@@ -54,7 +54,7 @@ class _Tracer:
         self._names = names
         self._code = code
         words = _Words([name.text for name in names if name.kind == "symbol"])
-        self._at = cache(partial(_FormerNames, code, words))
+        self._names_at = cache(partial(_FormerNames, code, words))
         self._renames = cache(partial(renames.between, self._repo))
 
     def removals(self, texts: Sequence[str]) -> dict[Name, Removal]:
@@ -64,10 +64,10 @@ class _Tracer:
         for _ in range(_MOVES_FOLLOWED):
             moved: dict[str, _Homes] = defaultdict(dict)
             for start, homes in waiting.items():
-                found |= dict.fromkeys(homes, Removal(None))
+                found |= dict.fromkeys(homes, Removal(None))  # Unless a commit is found below.
                 for name, (commit, new_name) in self._first_losses(start, homes).items():
                     assert commit
-                    new_homes = self._at(commit.tree).homes(name)
+                    new_homes = self._names_at(commit.tree).homes(name)
                     if new_homes:
                         moved[commit.id][name] = new_homes
                     else:
@@ -76,11 +76,11 @@ class _Tracer:
         return found
 
     def _starts(self, texts: Sequence[str]) -> dict[str, _Homes]:
-        """The names by the first commit that wrote them into a text while the code had them."""
+        """Group the names by the first commit that put each into a text while the code had it."""
         starts: dict[str, _Homes] = defaultdict(dict)
         for name, commits in self._writings(texts).items():
             for commit in commits[:_WRITINGS_TRIED]:
-                homes = self._at(commit.tree).homes(name)
+                homes = self._names_at(commit.tree).homes(name)
                 if homes:
                     starts[commit.id][name] = homes
                     break
@@ -110,7 +110,8 @@ class _Tracer:
         files = {}
         defined = {}
         for name, paths in homes.items():
-            if name.kind == "path" or ends_in(paths[0], f"{name.text}.py"):
+            is_module = ends_in(paths[0], f"{name.text}.py")
+            if name.kind == "path" or is_module:
                 files[name] = paths
             else:
                 defined[name] = paths

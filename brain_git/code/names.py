@@ -5,7 +5,7 @@ anywhere in the code outside a comment.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -107,7 +107,7 @@ class Names:
         paths = [name.text for name in names if name.kind == "path" and not self.homes(name)]
         missing = {Name("path", path) for path in set(paths) - self._unseen(paths)}
         repo = self.snapshot.repo
-        # To read the rest of such a clone, git would fetch it file by file.
+        # To read the rest of a sparse, partial clone, git would fetch it file by file.
         if not (revisions.clone_filter(repo) and repo.is_sparse()):
             with suppress(GitError):
                 missing |= self._undefined([name for name in names if name.kind != "path"])
@@ -141,7 +141,8 @@ class Names:
         paths = set(self.files)
         if len(words) <= _FEW_WORDS:
             stored = pickaxe.files_with(self.snapshot.repo, self.snapshot.tree, words)
-            paths.intersection_update([*stored, *self.snapshot.outline(ignored=False)])
+            uncommitted = self.snapshot.outline(ignored=False)
+            paths.intersection_update([*stored, *uncommitted])
         return self._readable(paths)
 
     def _readable(self, paths: Collection[str]) -> list[str]:
@@ -196,14 +197,13 @@ def new_path(old: str, renames: Mapping[str, str]) -> str | None:
     """Where a file went, or a folder if most of its renamed files went to one place."""
     if old in renames:
         return renames[old]
-    folders = []
-    for before, after in renames.items():
-        if before.startswith(f"{old}/"):
-            rest = before.removeprefix(old)
-            folders.append(after.removesuffix(rest) if after.endswith(rest) else "")
-    if not folders:
-        return None
-    usual = max(sorted(set(folders)), key=folders.count)
-    if usual and 2 * folders.count(usual) > len(folders):
-        return usual
+    moved_files = [path for path in renames if path.startswith(f"{old}/")]
+    new_folders: Counter[str] = Counter()
+    for path in moved_files:
+        below = path.removeprefix(old)
+        if renames[path].endswith(below):
+            new_folders[renames[path].removesuffix(below)] += 1
+    for folder, count in new_folders.items():
+        if folder and count > len(moved_files) / 2:
+            return folder
     return None

@@ -17,6 +17,8 @@ ALLOW = "brain-allow:"
 """In a comment and before a reason, it lets a line break a rule."""
 
 _MEDIA = r"image/|audio/|video/|font/|application/(pdf|zip|wasm|octet-stream|vnd\.|java-archive)"
+_FIRST_LINE_LENGTH = 200
+"""Enough of a file's start to hold its `#!` line."""
 _LONG_LINE = 5_000
 _MAX_WORDS_IN_LINE = 1_000
 """Finding a node's place takes time by the length of its line."""
@@ -47,7 +49,8 @@ class SearchedFile:
         self._near = near
         self.path = path
         self.text = text
-        self.language = symbols.language_of(path, text[:200].encode(errors="replace"))
+        start = text[:_FIRST_LINE_LENGTH].encode(errors="replace")
+        self.language = symbols.language_of(path, start)
         self._nodes: dict[str, list[tuple[Span, SgNode]]] = {}
 
     @cached_property
@@ -109,12 +112,12 @@ class SearchedFile:
 
     def symbol_nodes(self, anchors: Sequence[str]) -> list["SgNode"]:
         """The nodes that define the symbols which some anchors name."""
+        if not self.language:
+            return []
         nodes: list[SgNode] = []
         for name in map(covers.symbol_of, anchors):
-            if (
-                self.language
-                and symbol_names.last_name(symbol_names.dotted(name)).strip("$") in self.text
-            ):
+            word = symbol_names.last_name(symbol_names.dotted(name)).strip("$")
+            if word in self.text:  # Else the file need not be parsed.
                 for symbol in self.source.named(name):
                     nodes += symbol.nodes
         return nodes
@@ -152,7 +155,8 @@ class SearchedFile:
             comments = self._plain_comments()
         allowed = []
         for span, before in comments:
-            if before.strip(" \t{<!"):
+            follows_code = before.strip(" \t{<!")  # Those open `{/*` in JSX, and `<!--`.
+            if follows_code:
                 allowed.append(span)
             else:
                 allowed.append(Span(span.first, span.last + 1))

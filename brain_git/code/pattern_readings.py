@@ -20,6 +20,8 @@ WILDCARD = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$[A-Z_][A-Z0-9_]*(?!\w)")
 PHP_GLOBAL = re.compile(r"\$(_(?:GET|POST|REQUEST|COOKIE|FILES|SERVER|SESSION|ENV)|GLOBALS)\b")
 """Variables that look like wildcards."""
 
+_STAND_IN = "µ"
+"""A letter that takes the place of a wildcard's `$`, so that any parser reads it as a name."""
 _HOLE = "…"
 _SCRIPT = ["x = …", "…", "try {} …", "x = {…}", "class C {…}", "… class C {}", "x = <a … />"]
 _C = ["void f() { x = …; }", "void f() { …; }", "…;", "…\n"]
@@ -129,7 +131,7 @@ def _reading(code: str, context: str, language: str) -> PatternReading | None:
     node = _node_of(source.root, len(before), example)
     if not node or is_comment(node) or node.kind() in _STATEMENT_LISTS:
         return None
-    if "µ" not in code and _has_partial_wildcard(node):
+    if _STAND_IN not in code and _has_partial_wildcard(node):
         return None
     rule: dict[str, Any] = {"pattern": {"context": before + code + after, "selector": node.kind()}}
     if language == "php":
@@ -148,20 +150,20 @@ def _example(code: str, language: str) -> str:
     def name(wildcard: re.Match[str]) -> str:
         if language == "php" and PHP_GLOBAL.fullmatch(wildcard[0]):
             return wildcard[0]
-        return wildcard[0].replace("$", "µ")
+        return wildcard[0].replace("$", _STAND_IN)
 
     return WILDCARD.sub(name, code)
 
 
 def _is_harmless(error: "SgNode") -> bool:
     """Whether a syntax error is only a wildcard that stands for statements or members."""
-    return error.kind() == ";" or bool(re.fullmatch(r"µµµ\w*", error.text()))
+    return error.kind() == ";" or bool(re.fullmatch(_STAND_IN * 3 + r"\w*", error.text()))
 
 
 def _has_partial_wildcard(node: "SgNode") -> bool:
     """Whether a wildcard is only a part of a name or a string, where ast-grep does not see it."""
-    tokens = [token.text() for token in node.find_all(regex="µ") if token.is_leaf()]
-    return not all(WILDCARD.fullmatch(token.replace("µ", "$")) for token in tokens)
+    tokens = [token.text() for token in node.find_all(regex=_STAND_IN) if token.is_leaf()]
+    return not all(WILDCARD.fullmatch(token.replace(_STAND_IN, "$")) for token in tokens)
 
 
 def _node_of(root: "SgNode", start: int, text: str) -> "SgNode | None":
@@ -212,16 +214,23 @@ def _settings(code: str, language: str) -> list[PatternReading]:
     value = _value(setting["value"], language)
     if value is None:
         return []
+    # The name may be quoted, a pointer's, or followed by its type.
     name = {"regex": rf"""^[*&'"]*{re.escape(setting["name"])}['"]?(\s*:[^=]*)?$"""}
     sign = {"regex": f"^:?{setting['sign']}$", "follows": {**name, "stopBy": "end"}}
     kinds = _VALUE_KINDS if setting["sign"] == "=" else _PAIR_KINDS
+    value_after_sign = {"all": [value], "follows": sign}
     found = []
     for kind in kinds.get(language, "").split():
-        found.append(PatternReading(kind, {"kind": kind, "has": {"all": [value], "follows": sign}}))
+        found.append(PatternReading(kind, {"kind": kind, "has": value_after_sign}))
     if language in ("c", "cpp") and setting["sign"] == "=":
-        parts = [{"has": {**name, "field": "name"}}, {"has": {"all": [value], "field": "value"}}]
-        found.append(PatternReading("preproc_def", {"kind": "preproc_def", "all": parts}))
+        found.append(_define(name, value))
     return found
+
+
+def _define(name: dict[str, Any], value: dict[str, Any]) -> PatternReading:
+    """C's `#define NAME VALUE`, from the rules for its name and its value."""
+    parts = [{"has": {**name, "field": "name"}}, {"has": {"all": [value], "field": "value"}}]
+    return PatternReading("preproc_def", {"kind": "preproc_def", "all": parts})
 
 
 def _value(code: str, language: str) -> dict[str, Any] | None:
@@ -234,10 +243,11 @@ def _value(code: str, language: str) -> dict[str, Any] | None:
     rules = [reading.rule for reading in found if reading]
     if not rules:
         return None
-    wrapped = {"has": {"any": rules, "nthChild": 1}}
-    if language == "go":
+    if language == "go":  # Its grammar puts another node around a value.
         wrappers = [{"kind": "expression_list"}, {"kind": "literal_element"}]
-        return {"any": [*rules, {**wrapped, "any": wrappers}]}
+        wrapped = {"has": {"any": rules, "nthChild": 1}, "any": wrappers}
+        return {"any": [*rules, wrapped]}
     if language in ("javascript", "tsx") and code.startswith("{"):
-        rules.append({"kind": "jsx_expression", "has": _value(code[1:-1], language) or rules[0]})
+        in_braces = _value(code[1:-1], language) or rules[0]
+        rules.append({"kind": "jsx_expression", "has": in_braces})
     return {"any": rules}

@@ -1,6 +1,6 @@
 """How rules stand in the code as it is now: what they match, and what they cannot read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,8 +20,7 @@ from brain_git.formats.text import is_binary, legible, some
 from brain_git.git.entries import EXECUTABLE, FILE
 from brain_git.store.view import View
 
-_MAX_UNSEARCHED = 5
-"""A rule is given up once it has been too slow in so many files."""
+_MAX_SLOW_FILES = 5
 
 
 class MatchedLine(NamedTuple):
@@ -78,11 +77,25 @@ def fill(view: View, standings: Sequence[RuleStanding]) -> None:
     usable = [standing for standing in standings if _is_usable(standing)]
     if not usable:
         return
-    written = sorted({anchor for standing in usable for anchor in standing.anchors})
+    anchors = _follow_moves(view, usable)
+    for path, text in _covered_texts(view, anchors):
+        _search(path, text, usable)
+    for standing in usable:
+        standing.problem = _why_no_match(standing)
+
+
+def _follow_moves(view: View, standings: list[RuleStanding]) -> list[str]:
+    """Respell the standings' anchors as their code is called now, and return them all."""
+    written = sorted({anchor for standing in standings for anchor in standing.anchors})
     anchors = moves.followed(view, written)
     current = dict(zip(written, anchors, strict=True))
-    for standing in usable:
+    for standing in standings:
         standing.anchors = [current[anchor] for anchor in standing.anchors]
+    return anchors
+
+
+def _covered_texts(view: View, anchors: list[str]) -> Iterator[tuple[str, str | None]]:
+    """The path and text of each text file within the anchors. One that is too large has None."""
     files = []
     for path, entry in covers.covered(view, anchors).items():
         if entry.mode in (FILE, EXECUTABLE) and view.code.repo.filters.driver(path) != "lfs":
@@ -92,14 +105,12 @@ def fill(view: View, standings: Sequence[RuleStanding]) -> None:
         if size <= MAX_BYTES:
             small.append((path, oid))
         elif may_be_text(path):
-            _search(path, None, usable)
+            yield path, None
     contents = progress.track(view.code.contents(small), "Trying rules", len(small))
     for (path, _), data in zip(small, contents, strict=True):
         text = legible(data)
         if not is_binary(text.encode()):
-            _search(path, text, usable)
-    for standing in usable:
-        standing.problem = _why_no_match(standing)
+            yield path, text
 
 
 def _is_usable(standing: RuleStanding) -> bool:
@@ -122,14 +133,21 @@ def _search(path: str, text: str | None, standings: Sequence[RuleStanding]) -> N
         standing.has_files = True
         pattern = patterns.parse(standing.rule.pattern)
         if not pattern.reads(language):
-            standing.invalid_in.update(filter(None, [language]))
+            if language:
+                standing.invalid_in.add(language)
         elif text is None:
             standing.unsearched[path] = TOO_LARGE
-        elif list(standing.unsearched.values()).count(patterns.TOO_SLOW) < _MAX_UNSEARCHED:
+        elif not _is_given_up(standing):
             try:
                 _note_matches(standing, file, anchors)
             except UnsearchableError as error:
                 standing.unsearched[path] = str(error)
+
+
+def _is_given_up(standing: RuleStanding) -> bool:
+    """Whether a rule has been too slow in so many files that no more are searched for it."""
+    reasons = list(standing.unsearched.values())
+    return reasons.count(patterns.TOO_SLOW) >= _MAX_SLOW_FILES
 
 
 def _note_matches(standing: RuleStanding, file: SearchedFile, anchors: list[str]) -> None:

@@ -40,7 +40,7 @@ class ProseFile(NamedTuple):
             return list(mentions.find(self.text))
         found: list[Mention] = []
         for start, end in rows.linkable(rows.page_or_blank(self.text.encode())):
-            blank_lines = "\n" * self.text.count("\n", 0, start)
+            blank_lines = "\n" * self.text.count("\n", 0, start)  # They keep the line numbers.
             found += mentions.find(blank_lines + self.text[start:end])
         return found
 
@@ -61,21 +61,25 @@ def instructions(code: Names) -> list[ProseFile]:
             continue
         seen.add(path)
         try:
-            [size] = code.snapshot.sizes([(path, code.files[path].oid)])
-            if size > _MAX_INSTRUCTION_BYTES:
-                texts.append(ProseFile(path, "", is_page=False, is_too_large=True))
-                continue
-            text = as_text(code.snapshot.read(path))
+            file = _instruction_file(code, path)
         except GitError:  # A partial clone has left it on a remote that is out of reach.
             continue
-        if code.files[path].mode == SYMLINK:
-            further = [text]
+        if code.files[path].mode == SYMLINK and not file.is_too_large:
+            targets = [file.text]
         else:
-            further = re.findall(_IMPORT, text)
-            texts.append(ProseFile(path, text, is_page=False))
-        for other in further:
-            waiting.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), other)))
+            targets = re.findall(_IMPORT, file.text)
+            texts.append(file)
+        folder = posixpath.dirname(path)
+        waiting += [posixpath.normpath(posixpath.join(folder, target)) for target in targets]
     return sorted(texts)
+
+
+def _instruction_file(code: Names, path: str) -> ProseFile:
+    """Read an instruction file, unless it is too large. The text of a link is its target."""
+    [size] = code.snapshot.sizes([(path, code.files[path].oid)])
+    if size > _MAX_INSTRUCTION_BYTES:
+        return ProseFile(path, "", is_page=False, is_too_large=True)
+    return ProseFile(path, as_text(code.snapshot.read(path)), is_page=False)
 
 
 def pages(view: View) -> Iterator[ProseFile]:

@@ -81,12 +81,15 @@ def claims(view: View, pages: Iterable[str] | None = None) -> dict[Row, list[str
     """The pages that cover code, each with its anchors as their code is called now."""
     written = as_written(view, pages)
     anchors = sorted(set[str]().union(*written.values()))
-    now = dict(zip(anchors, moves.followed(view, anchors), strict=True))
-    return {row: [now[anchor] for anchor in its] for row, its in written.items()}
+    current = dict(zip(anchors, moves.followed(view, anchors), strict=True))
+    claimed = {}
+    for row, its_anchors in written.items():
+        claimed[row] = [current[anchor] for anchor in its_anchors]
+    return claimed
 
 
 def as_written(view: View, pages: Iterable[str] | None = None) -> dict[Row, list[str]]:
-    """The pages that cover code, each with its anchors for this repository. Retired ones do not."""
+    """The pages that cover code and are not retired, each with its anchors for this repository."""
     claimed = {}
     for row in view.catalog.pages_that_may_cover(pages):
         anchors = covers.here(view, covers.declared(yaml_read.as_list(row.fields.get("covers"))))

@@ -20,7 +20,7 @@ _DEFINED = r"\b(?:def|class|function|fn|func|fun|const|struct|enum|interface|tra
 def pages(top: Path, covers_fields: Iterable[tuple[str, str]], path: str) -> list[str]:
     """The pages with an anchor whose file or folder is gone, or whose symbol may now be at a path.
 
-    `covers_fields` is what the catalog's method of that name gives.
+    `covers_fields` has each page's path, with the unparsed text of its `covers`.
     """
     ending = posixpath.splitext(path)[1]
 
@@ -33,9 +33,8 @@ def pages(top: Path, covers_fields: Iterable[tuple[str, str]], path: str) -> lis
         if not name or glob == path or not glob.endswith(ending):
             return False
         parts = re.findall(r"\w+", name)
-        if not names_in(path, _MENTIONED).issuperset(parts[-1:]):
-            return False
-        return not names_in(glob, _DEFINED).issuperset(parts)
+        is_named_here = names_in(path, _MENTIONED).issuperset(parts[-1:])
+        return is_named_here and not names_in(glob, _DEFINED).issuperset(parts)
 
     @cache
     def names_in(path: str, pattern: str) -> set[str]:

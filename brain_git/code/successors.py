@@ -22,6 +22,7 @@ _MOST_COMMITS = 20
 """How many commits to an anchor's code are tried as the one that took it away."""
 _MOST_FILES = 200
 """How many files of a change are searched for a symbol."""
+_IDENTICAL = 100
 _ALIKE = 80
 """The percentage of its tokens that a renamed symbol must keep."""
 _ALIKE_NAMESAKE = 50
@@ -39,6 +40,7 @@ class _Step(NamedTuple):
 
 class _Candidate(NamedTuple):
     likeness: float
+    """In percent. One that kept its name has 100 more, and so comes before all that did not."""
     path: str
     name: str
 
@@ -85,21 +87,33 @@ class Successors:
 
     def _in_step(self, anchor: str, step: _Step) -> str | None:
         """The successor of an anchor that matches before a step, and not after it."""
+        return self._moved_path(anchor, step) or self._moved_symbol(anchor, step)
+
+    def _moved_path(self, anchor: str, step: _Step) -> str | None:
+        """The anchor under the new name of its file or folder, if a step renamed that."""
         glob, name = covers.split(anchor)
         stem = covers.stem(anchor)
-        place = None
-        if not step.after.paths(stem, ignored=False):
-            place = new_path(stem, self._renamed(step, stem))
-        if place:
-            moved = covers.respelled(anchor, place + glob.removeprefix(stem), name)
-            if _has(step.after, moved):
-                return moved
-        if not name or stem != glob:
+        if step.after.paths(stem, ignored=False):
             return None
-        best = sorted(self._candidates(step, glob, name), reverse=True)[:2]
-        if not best or (len(best) == 2 and best[0].likeness == best[1].likeness):
+        place = new_path(stem, self._renamed(step, stem))
+        if not place:
             return None
-        return covers.respelled(anchor, best[0].path, best[0].name)
+        moved = covers.respelled(anchor, place + glob.removeprefix(stem), name)
+        return moved if _has(step.after, moved) else None
+
+    def _moved_symbol(self, anchor: str, step: _Step) -> str | None:
+        """The anchor for the new definition that is most like a lost symbol. A tie gives none."""
+        glob, name = covers.split(anchor)
+        has_wildcard = covers.stem(anchor) != glob
+        if not name or has_wildcard:
+            return None
+        candidates = sorted(self._candidates(step, glob, name), reverse=True)
+        if not candidates:
+            return None
+        best, *others = candidates
+        if others and others[0].likeness == best.likeness:
+            return None
+        return covers.respelled(anchor, best.path, best.name)
 
     def _renamed(self, step: _Step, stem: str) -> dict[str, str]:
         """The new path of each file at or below a path that a step renamed."""
@@ -115,7 +129,10 @@ class Successors:
         return renames.staged(self._repo)
 
     def _moved_on_disk(self, step: _Step, stem: str) -> dict[str, str]:
-        """The files moved without git: each to the one new file with its content, or its name."""
+        """Guess the new path of files moved without git: the one new file with the same content.
+
+        Failing that, it is the one with the same name and similar lines.
+        """
         new_files = {}
         for path in self._changed(step):
             entry = step.after.entry(path)
@@ -150,15 +167,15 @@ class Successors:
 
         last_name = symbol_names.last_name(symbol_names.dotted(name))
         lost = _tokens(step.before, path, name)
-        needed = 100 if len(lost) < _SHORT else _ALIKE
+        needed = _IDENTICAL if len(lost) < _SHORT else _ALIKE
         for other in self._changed(step, language_of=path):
             for arrival in _names(step.after, other) - _names(step.before, other):
                 likeness = ratio(lost, _tokens(step.after, other, arrival))
-                if symbol_names.last_name(arrival) != last_name:
-                    if likeness >= needed:
-                        yield _Candidate(likeness, other, arrival)
-                elif likeness >= _ALIKE_NAMESAKE:
-                    yield _Candidate(100 + likeness, other, arrival)
+                is_namesake = symbol_names.last_name(arrival) == last_name
+                if is_namesake and likeness >= _ALIKE_NAMESAKE:
+                    yield _Candidate(_IDENTICAL + likeness, other, arrival)
+                elif not is_namesake and likeness >= needed:
+                    yield _Candidate(likeness, other, arrival)
 
 
 def _is_alike(step: _Step, old: str, new: str) -> bool:

@@ -18,7 +18,7 @@ def lines_cut_off(source: ParsedFile, symbol: Symbol) -> list[range]:
 
 
 def _likely_start(source: ParsedFile, symbol: Symbol) -> int:
-    """The line, from 0, at which a symbol starts if the unparsed lines just above it are its."""
+    """The line, from 0, at which a symbol starts if unparsed lines just above it belong to it."""
     code = _bare_lines(source)
     error_lines = {error.range().end.line for error in source.errors}
     start = symbol.first - 1

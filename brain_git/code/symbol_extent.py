@@ -24,9 +24,10 @@ def extent(node: "SgNode") -> tuple["SgNode", ...]:
     outer = node
     for parent in node.ancestors():
         is_around = _WRAPPER.fullmatch(parent.kind()) or _GROUP.fullmatch(parent.kind())
-        if not is_around or outer.kind().endswith("_specifier"):
-            if parent.kind() == "template_declaration":
-                nodes = [parent]
+        is_c_type = outer.kind().endswith("_specifier")  # A `struct`, `class`, `union` or `enum`.
+        if is_c_type and parent.kind() == "template_declaration":
+            nodes = [parent]
+        if is_c_type or not is_around:
             break
         nodes = [*_before_first(parent, outer.kind()), *nodes]
         outer = parent

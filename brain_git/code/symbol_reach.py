@@ -83,7 +83,7 @@ def reach(source: ParsedFile, name: str) -> SymbolReach:
             parts += _conditions(symbol.node)
         parts += _directives(source, symbol)
         parts += _modifiers(source, symbol)
-        parts += _unspoken(source, symbol)
+        parts += _meaningful_semicolons(source, symbol)
         cut_off += lines_cut_off(source, symbol)
     for statement in _outside_changes(source, definitions):
         change = [*_conditions(statement), ReachedCode((statement, *_trailing(statement)))]
@@ -323,7 +323,7 @@ def _c_modifiers(source: ParsedFile, node: "SgNode", name: str) -> Iterator[Reac
             yield ReachedCode((prototype.node,))
 
 
-def _unspoken(source: ParsedFile, symbol: Symbol) -> Iterator[ReachedCode]:
+def _meaningful_semicolons(source: ParsedFile, symbol: Symbol) -> Iterator[ReachedCode]:
     """The places where a semicolon matters, in a language whose tokens leave them out."""
     if source.language not in OPTIONAL_SEMICOLONS:
         return

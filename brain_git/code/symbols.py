@@ -128,9 +128,9 @@ class ParsedFile:
         return self.reading_of(name)._named(name)
 
     def reading_of(self, name: str) -> "ParsedFile":
-        """This parse of the file, or a second one that sees past macros if only that has a name.
+        """The parse that defines a name: this one, or else a second that sees past macros.
 
-        Pages store digests of what a name means, so a name that is found here must stay as it is.
+        This one comes first, since pages store digests of what it found.
         """
         if self._named(name) or not self._reread:
             return self

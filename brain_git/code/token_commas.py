@@ -20,7 +20,8 @@ def without_commas(code: list[Token], language: str) -> list[Token]:
         elif token.text in (";", "=") and not is_in_brackets:
             makes_tuple = [language == "python"]
         elif token.text == ",":
-            is_needed = makes_tuple[-1] or before.text in (",", "[")
+            marks_a_hole = before.text in (",", "[")  # As in JavaScript's `[a,,]`.
+            is_needed = makes_tuple[-1] or marks_a_hole
             makes_tuple[-1] = False
             is_last = after.text in (*CLOSERS, ">", ">>", *_LIST_ENDS.get(language, ""))
             follows_rust_block = language == "rust" and before.text == "}"

@@ -19,6 +19,7 @@ from brain_git.code.token_stream import (
 _BARE_CONDITIONS = ("python", "ruby", "go", "rust")
 
 # How tightly an operator binds, where all the languages agree.
+_LOOSEST = 0
 _COMPARISON = 4
 _POWER = 7
 _ATOM = 8
@@ -46,7 +47,7 @@ def without_parentheses(code: list[Token], language: str) -> list[Token]:
         elif token.text == ")" and opened:
             start = opened.pop()
             if _is_redundant(kept[start - 2 : start], kept[start + 1 :], after, language):
-                opening = kept.pop(start)
+                opening = kept.pop(start)  # The token after it takes over its place in the line.
                 kept[start] = kept[start]._replace(indent=opening.indent)
                 continue
         kept.append(token)
@@ -59,9 +60,13 @@ def _is_redundant(before: list[Token], inside: list[Token], after: Token, langua
     `before` are the two tokens before them, and `after` is the one after them.
     """
     earlier, left = before
-    if not inside or (left.text == "=>" and inside[0].text == "{"):
+    if not inside:
         return False
-    if after.text == "=>" and len(inside) == 1 and language in SCRIPTS:
+    is_returned_object = left.text == "=>" and inside[0].text == "{"  # `() => ({})`
+    if is_returned_object:
+        return False
+    is_only_parameter = after.text == "=>" and len(inside) == 1  # `(a) => a`
+    if is_only_parameter and language in SCRIPTS:
         return True
     outermost = [token for token, bracket in nested(inside) if not bracket]
     if any(token.text in (",", ";", "for") for token in outermost):
@@ -98,15 +103,15 @@ def _holds_on_right(after: Token, strength: int, language: str) -> bool:
     starts_statement = after.indent is not None and after.is_word and after.text not in INFIX
     if language in OPTIONAL_SEMICOLONS and starts_statement:
         return True
-    pull = 0 if after.text == "?" else _BINDING.get(after.text, _ATOM)
-    groups_leftwards = pull < _POWER and pull != _COMPARISON
-    return strength > pull or (strength == pull and groups_leftwards)
+    next_strength = _LOOSEST if after.text == "?" else _BINDING.get(after.text, _ATOM)
+    groups_leftwards = next_strength < _POWER and next_strength != _COMPARISON
+    return strength > next_strength or (strength == next_strength and groups_leftwards)
 
 
 def _ends_python_expression(text: str, strength: int) -> bool:
     """Whether a token of Python ends an expression that binds so tightly."""
     if text in ("if", "else", "for"):
-        return strength > 0
+        return strength > _LOOSEST
     if text in ("in", "is", "not"):
         return strength > _COMPARISON
     return text in ("=", "as")
@@ -122,7 +127,7 @@ def _is_whole_tuple(left: str, right: str) -> bool:
 def _binding(outermost: list[Token]) -> int:
     """How tightly an expression holds together, from its tokens outside any brackets.
 
-    It is 0 for one with anything that is not understood here.
+    It is `_LOOSEST` for one with anything that is not understood here.
     """
     weakest = _ATOM
     for before, token in pairwise([END, *outermost]):
@@ -132,7 +137,7 @@ def _binding(outermost: list[Token]) -> int:
             weakest = min(weakest, _COMPARISON)
         elif token.is_word:
             if token.text in KEYWORDS or before.ends_operand or before.text in PAIRS:
-                return 0
+                return _LOOSEST
         elif token.text not in (".", *PAIRS):
-            return 0
+            return _LOOSEST
     return weakest

@@ -36,12 +36,11 @@ def bare_texts(source: ParsedFile, nodes: Iterable["SgNode"]) -> list[str]:
     texts: list[str] = []
     for node in nodes:
         for token in scan(source, node):
-            starts_a_line = token.indent is not None
-            if source.language == "python" and token.is_literal and starts_a_line:
-                is_an_item = bool(texts) and texts[-1] in ("(", "[", "{", ",")
-                if not is_an_item:
-                    continue
-            texts.append(token.text)
+            is_an_item = bool(texts) and texts[-1] in ("(", "[", "{", ",")
+            is_statement = token.indent is not None and not is_an_item
+            is_docstring = source.language == "python" and token.is_literal and is_statement
+            if not is_docstring:
+                texts.append(token.text)
     return texts
 
 
@@ -51,6 +50,7 @@ def scan(source: ParsedFile, node: "SgNode") -> Iterator[Token]:
     span = node.range()
     position = span.start.index
     indent: int | None = span.start.column
+    # The pattern splits the code up to each comment or literal, and last up to the node's end.
     for special in [*_comments_and_literals(node), None]:
         limit = start_of(special) if special else span.end.index
         for match in pattern.finditer(source.text, position, limit):
@@ -93,7 +93,7 @@ def _comments_and_literals(node: "SgNode") -> Iterator["SgNode"]:
 
 
 def _number(text: str) -> str:
-    """`1.50`, `.5`, `1.` and `0XFF` as formatters spell them. Any other token stays."""
+    """A number such as `1.50`, `.5` or `0XFF` in its one spelling. Any other token stays."""
     if not re.match(r"\.?\d", text):
         return text
     decimal = re.fullmatch(r"(\d*)\.(\d*)", text)
@@ -103,7 +103,11 @@ def _number(text: str) -> str:
 
 
 def _literal(source: ParsedFile, node: "SgNode") -> str:
-    """A string as its prefix, a double quote and its content, where the kind of quote is free."""
+    """A literal in its one spelling.
+
+    Where the kind of quote means nothing, that is its prefix, a double quote and its content.
+    A text block loses its indent.
+    """
     language = source.language
     text = _with_plain_holes(source, node)
     is_text_block = language in ("java", "csharp") and '"""' in text[:5]
@@ -113,9 +117,9 @@ def _literal(source: ParsedFile, node: "SgNode") -> str:
     quoted = re.fullmatch(r"""([A-Za-z]*)("{3}|'{3}|"|')(.*)\2""", text, re.DOTALL)
     if not quoted:
         return text
-    content = quoted[3]
+    letters, _, content = quoted.groups()
     if language == "python":
-        prefix = "".join(sorted(quoted[1].lower().replace("u", "")))
+        prefix = "".join(sorted(letters.lower().replace("u", "")))
         if "r" not in prefix:
             content = _unescaped(content)
         return f'{prefix}"{content}'

@@ -18,14 +18,14 @@ class Touched(NamedTuple):
 
 
 def definitions(path: str, text: str, lines: Iterable[int]) -> list[Touched]:
-    """The innermost definition around each of these lines, once. A function's locals are its own.
+    """The innermost definition around each of these lines, once.
 
-    Empty for a file whose language has no symbols.
+    What is defined within a function counts as that function. Empty for a file with no parser.
     """
     source = symbols.parse(path, text.encode(errors="replace"))
     if not source:
         return []
-    spans = [_span(symbol) for symbol in source.symbols if not function_around(symbol.node)]
+    spans = [_as_touched(symbol) for symbol in source.symbols if not function_around(symbol.node)]
     touched = []
     for line in lines:
         around = [span for span in spans if span.first <= line <= span.last]
@@ -34,6 +34,6 @@ def definitions(path: str, text: str, lines: Iterable[int]) -> list[Touched]:
     return list(dict.fromkeys(touched))
 
 
-def _span(symbol: Symbol) -> Touched:
+def _as_touched(symbol: Symbol) -> Touched:
     is_function = not symbol.is_value and syntax.role_of(symbol.node.kind()) != "type"
     return Touched(symbol.name, symbol.first, symbol.last, is_function)

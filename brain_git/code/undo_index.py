@@ -24,6 +24,9 @@ FILE_NAME = "undoings-2.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 _LINES_A_SIDE = 3
+_ID_DIGITS = 15
+"""So many hexadecimal digits fit into one of SQLite's integers."""
+_LOWEST_PRIORITY = 19
 _SCHEMA = (
     META_TABLE,
     "CREATE TABLE seen (digest INTEGER PRIMARY KEY)",
@@ -36,13 +39,15 @@ _SCHEMA = (
 
 
 class IndexedLine(NamedTuple):
-    """A commit that added or removed a line that was asked for."""
+    """A line that was asked for, in a commit that added or removed it."""
 
+    essence: bytes
+    was_added: bool
     id: str
     path: str
-    among: int
+    longest_in_commit: int
     """How many longest lines the whole commit has. Zero if this is not one of them."""
-    among_in_part: int
+    longest_in_part: int
     """How many its patch to this file has. Zero if that does not count by itself."""
     part_size: int
     """How many lines that patch has in all."""
@@ -54,6 +59,18 @@ class _Line(NamedTuple):
     path: str
 
 
+class _Row(NamedTuple):
+    """A row of the table `lines`. The counts are those of `IndexedLine`."""
+
+    digest: int
+    is_added: bool
+    id: bytes
+    path: bytes
+    longest_in_commit: int
+    longest_in_part: int
+    part_size: int
+
+
 class UndoIndex:
     """The index as it is now. One that is missing, damaged or outdated is empty."""
 
@@ -61,6 +78,7 @@ class UndoIndex:
         self._repo = repo
         self._file = repo.common_dir / "brain" / FILE_NAME
         self._edges = " ".join(sorted(revisions.shallow_edges(repo)))
+        """Where a shallow clone's history ends. Deepening it outdates the index."""
         self.exists = False
         self.cut_at = 0
         """How many commits it was limited to, if that left the oldest out."""
@@ -93,14 +111,14 @@ class UndoIndex:
         by_digest = {_id_digest(id): id for id in ids}
         return {by_digest[row[0]] for row in self._select("SELECT digest FROM seen", by_digest)}
 
-    def hits(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool, IndexedLine]]:
-        """For each of these lines, the commits that have it, and whether they added it."""
+    def hits(self, lines: Iterable[bytes]) -> Iterator[IndexedLine]:
+        """Each place where a commit added or removed one of these lines."""
         if not self.exists:
             return
         by_digest = {_digest(line): line for line in lines}
         query = "SELECT digest, added, id, path, among, among_in_part, part_size FROM lines"
         for digest, added, id, path, *counts in self._select(query, by_digest):
-            yield by_digest[digest], bool(added), IndexedLine(id.hex(), os.fsdecode(path), *counts)
+            yield IndexedLine(by_digest[digest], bool(added), id.hex(), os.fsdecode(path), *counts)
 
     def extend_later(self, tip: str, limit: int) -> bool:
         """Have another process run `extend`, unless one is at it. False if none may be started."""
@@ -109,8 +127,9 @@ class UndoIndex:
             return False
         try:
             repo.make_folder(self._file.parent)
-            with locks.exclusive(self._file.with_suffix(".lock"), wait=0):
-                repo.share(self._file.with_suffix(".lock"))
+            lock = self._file.with_suffix(".lock")
+            with locks.exclusive(lock, wait=0):  # Only to learn that it is free.
+                repo.share(lock)
             background.start(__name__, str(repo.top), tip, str(limit))
         except locks.BusyError:
             return True
@@ -144,7 +163,7 @@ class UndoIndex:
         for start in range(0, len(ids), patches.AT_ONCE):
             commits = patches.read(self._repo, ids[start : start + patches.AT_ONCE])
             with_code = [commit for commit in commits if _has_code(commit.paths)]
-            yield from diffs.of_readable(self._repo, with_code, 0)
+            yield from diffs.of_readable(self._repo, with_code, context=0)
 
 
 def _has_code(paths: list[str]) -> bool:
@@ -159,21 +178,27 @@ def _digest(line: bytes) -> int:
 
 def _id_digest(id: str) -> int:
     """A commit's key in the index."""
-    return int(id[:15], 16)
+    return int(id[:_ID_DIGITS], 16)
 
 
-def _rows(commit: CommitDiff) -> Iterator[tuple[int, bool, bytes, bytes, int, int, int]]:
-    """A row for each of the longest lines of a commit, and of each of its parts."""
+def _rows(commit: CommitDiff) -> Iterator[_Row]:
+    """A row for each of the longest lines of a commit, and of its patch to each source file."""
     core = undo_lines.core(commit.files)
     of_commit = _longest(core)
     part_counts = dict.fromkeys(of_commit, (0, 0))
     for part in undo_lines.parts(core):
         of_part = _longest([part])
         part_counts |= dict.fromkeys(of_part, (len(of_part), part.size))
-    id = bytes.fromhex(commit.id)
-    for line, counts in part_counts.items():
-        among = len(of_commit) if line in of_commit else 0
-        yield _digest(line.essence), line.is_added, id, os.fsencode(line.path), among, *counts
+    for line, (longest_in_part, part_size) in part_counts.items():
+        yield _Row(
+            digest=_digest(line.essence),
+            is_added=line.is_added,
+            id=bytes.fromhex(commit.id),
+            path=os.fsencode(line.path),
+            longest_in_commit=len(of_commit) if line in of_commit else 0,
+            longest_in_part=longest_in_part,
+            part_size=part_size,
+        )
 
 
 def _longest(core: list[undo_lines.Patch]) -> list[_Line]:
@@ -198,5 +223,5 @@ def build(repo: Repository, tip: str, limit: int) -> None:
 
 if __name__ == "__main__":
     if sys.platform != "win32":
-        os.nice(19)
+        os.nice(_LOWEST_PRIORITY)
     build(Repository(Path(sys.argv[1])), sys.argv[2], int(sys.argv[3]))

@@ -1,14 +1,14 @@
 """How much of one diff another holds, forwards or backwards, whatever the layout of either.
 
 Lines are compared by their essence: without comments, spaces, quotes, brackets and separators.
-Neighbouring lines are also compared as one, which sees through other line breaks.
+Neighbouring lines are also compared joined, as a run, which sees through other line breaks.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 from typing import Literal, NamedTuple
 
 from brain_git.git.diffs import FileDiff
@@ -37,6 +37,10 @@ _VERSION = (
 )
 _REQUIREMENT = rb"[@~^]v?\d|[=~<>]=\d+\.\d"
 _LAYOUT = b" \t\r\f\v\"'`\\(){},;"
+# The marks with which the lines of a hunk start.
+_REMOVED = b"<"
+_ADDED = b">"
+_KEPT = b" "
 _LONGEST_RUN = 10
 _MANY_LINES = 300
 """With more changed lines in a file than this, a run has at most two."""
@@ -58,13 +62,15 @@ def kind(path: str) -> Kind:
 
 def essences(path: str, text: bytes) -> list[bytes]:
     """The essence of each line of a text. It is empty for a line that holds no code."""
+    # `_INSIDE_COMMENT` needs a line end before each line, the first too.
     text = b"\n" + text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
     if not path.endswith(_SLASH_IS_CODE):
         text = re.sub(_SLASH_COMMENT, b"", text, flags=re.M)
         text = re.sub(_INSIDE_COMMENT, b"\n", text, flags=re.M)
     if not path.endswith(_HASH_IS_CODE):
         text = re.sub(_HASH_COMMENT, b"", text, flags=re.M)
-    return text.replace(b"()", b"\0").translate(None, _LAYOUT).split(b"\n")[1:]
+    text = text.replace(b"()", b"\0")  # So that `f()` and `f` differ once brackets are gone.
+    return text.translate(None, _LAYOUT).split(b"\n")[1:]
 
 
 def _code_lines(path: str, text: bytes) -> list[bytes]:
@@ -93,7 +99,7 @@ class LineChanges(NamedTuple):
         before = _code_lines(path, old)
         after = _code_lines(path, new)
         changed = {*(Counter(before) - Counter(after)), *(Counter(after) - Counter(before))}
-        longest = _LONGEST_RUN if len(changed) < _MANY_LINES else 2
+        longest = _longest_run(len(changed))
         runs_before = Counter(_runs_with(changed, before, longest))
         runs_after = Counter(_runs_with(changed, after, longest))
         gained = set(runs_after - runs_before)
@@ -104,8 +110,8 @@ class LineChanges(NamedTuple):
     @classmethod
     def of(cls, file: FileDiff) -> "LineChanges":
         """Compare the two sides of a commit's hunks."""
-        old = b"".join(_side(hunk, b"< ") for hunk in file.hunks)
-        new = b"".join(_side(hunk, b"> ") for hunk in file.hunks)
+        old = _side(_all_lines(file), _REMOVED + _KEPT)
+        new = _side(_all_lines(file), _ADDED + _KEPT)
         return cls.between(file.old_path, file.path, old, new)
 
     def reversed(self) -> "LineChanges":
@@ -115,11 +121,16 @@ class LineChanges(NamedTuple):
         )
 
     def replaces(self, old: list[bytes], new: list[bytes]) -> bool:
-        """Whether it loses some lines and gains some others, wherever it breaks either."""
+        """Whether it leaves fewer of the run `old` and more of `new`, however they are wrapped."""
         if self.lost.isdisjoint(old):
             return False
         is_lost = _count(old, self.after) < _count(old, self.before)
         return is_lost and _count(new, self.after) > _count(new, self.before)
+
+
+def _longest_run(changed_lines: int) -> int:
+    """How many lines a run may have, in a file with so many changed ones."""
+    return _LONGEST_RUN if changed_lines < _MANY_LINES else 2
 
 
 def _count(run: list[bytes], lines: list[bytes]) -> int:
@@ -156,6 +167,11 @@ def _side(hunk: list[bytes], marks: bytes) -> bytes:
     return b"".join(line[1:] for line in hunk if line[0] in marks)
 
 
+def _all_lines(file: FileDiff) -> list[bytes]:
+    """The lines of all of a file's hunks, with their marks."""
+    return list(chain.from_iterable(file.hunks))
+
+
 class Patch(NamedTuple):
     """The lines of code that a commit put into one file, and those that it took out."""
 
@@ -165,18 +181,20 @@ class Patch(NamedTuple):
 
     @classmethod
     def of(cls, file: FileDiff) -> "Patch":
-        """Leave out what only moved or was laid out anew, and version numbers."""
-        hunks = [line for hunk in file.hunks for line in hunk]
-        old = Counter(essences(file.path, _side(hunks, b"<")))
-        new = Counter(essences(file.path, _side(hunks, b">")))
-        return cls(file, _telling(file.path, new - old), _telling(file.path, old - new))
+        """The patch of a diff, without version numbers and what only moved or was laid out anew."""
+        lines = _all_lines(file)
+        old = Counter(essences(file.path, _side(lines, _REMOVED)))
+        new = Counter(essences(file.path, _side(lines, _ADDED)))
+        return cls(
+            file, _without_versions(file.path, new - old), _without_versions(file.path, old - new)
+        )
 
     @property
     def size(self) -> int:
         return len(self.added) + len(self.removed)
 
 
-def _telling(path: str, lines: Iterable[bytes]) -> set[bytes]:
+def _without_versions(path: str, lines: Iterable[bytes]) -> set[bytes]:
     """The lines that are neither empty nor about a version."""
     version = re.compile(_VERSION)
     if kind(path) == "setting":
@@ -205,7 +223,9 @@ class Overlap(NamedTuple):
     """The lines of a patch that an edit takes back."""
 
     returned: set[bytes]
+    """Those that the patch removed, and the edit adds."""
     gone: set[bytes]
+    """Those that the patch added, and the edit removes."""
     is_in_place: bool
     """Whether some of them come or go beside the same neighbour as in the patch."""
     moved_back: set[bytes]
@@ -233,8 +253,8 @@ def rough_count(patch: Patch, edit: LineChanges) -> int:
 
 def taken_back(patch: Patch, edit: LineChanges) -> Overlap:
     """Find the lines that the patch removed and the edit adds, and the other way round."""
-    returned, returns_in_place = _found(patch.file, b"<", patch.removed, edit)
-    gone, goes_in_place = _found(patch.file, b">", patch.added, edit.reversed())
+    returned, returns_in_place = _gained_lines(patch.file, _REMOVED, patch.removed, edit)
+    gone, goes_in_place = _gained_lines(patch.file, _ADDED, patch.added, edit.reversed())
     for old, new in _replacements(patch.file):
         if edit.replaces(new, old):
             returned |= patch.removed.intersection(old)
@@ -246,13 +266,15 @@ def taken_back(patch: Patch, edit: LineChanges) -> Overlap:
 def _moved_back(patch: Patch, edit: LineChanges) -> set[bytes]:
     """Find the lines that a patch moved and an edit puts back between their old neighbours."""
     path = patch.file.path
-    hunks = [line for hunk in patch.file.hunks for line in hunk]
-    moved = set(_code_lines(path, _side(hunks, b"<"))) & set(_code_lines(path, _side(hunks, b">")))
+    lines = _all_lines(patch.file)
+    removed = set(_code_lines(path, _side(lines, _REMOVED)))
+    added = set(_code_lines(path, _side(lines, _ADDED)))
+    moved = removed & added
     if not moved:
         return set()
     old_places = set()
     for hunk in patch.file.hunks:
-        old_places |= _places(_code_lines(path, _side(hunk, b"< ")))
+        old_places |= _places(_code_lines(path, _side(hunk, _REMOVED + _KEPT)))
     restored = (old_places & _places(edit.after)) - _places(edit.before)
     return {line for _, line, _ in restored if line in moved}
 
@@ -263,19 +285,19 @@ def _places(lines: list[bytes]) -> set[tuple[bytes, bytes, bytes]]:
 
 
 def _replacements(file: FileDiff) -> Iterator[tuple[list[bytes], list[bytes]]]:
-    """The essences of each few lines that a commit replaced, and of those in their place."""
+    """For each short stretch that a commit rewrote, the essences of its old lines and its new."""
     for hunk in file.hunks:
-        for is_context, lines in groupby(hunk, lambda line: line.startswith(b" ")):
+        for is_context, lines in groupby(hunk, lambda line: line.startswith(_KEPT)):
             stretch = list(lines)
             if is_context or len(stretch) > 2 * _LONGEST_RUN:
                 continue
-            old = _code_lines(file.path, _side(stretch, b"<"))
-            new = _code_lines(file.path, _side(stretch, b">"))
+            old = _code_lines(file.path, _side(stretch, _REMOVED))
+            new = _code_lines(file.path, _side(stretch, _ADDED))
             if old and new:
                 yield old, new
 
 
-def _found(
+def _gained_lines(
     file: FileDiff, mark: bytes, wanted: set[bytes], edit: LineChanges
 ) -> tuple[set[bytes], bool]:
     """The wanted lines of one side of a diff that an edit adds, however it breaks them.
@@ -286,17 +308,23 @@ def _found(
     is_in_place = False
     if not wanted or not edit.gained:
         return found, is_in_place
-    longest = _LONGEST_RUN if len(wanted) < _MANY_LINES else 2
+    longest = _longest_run(len(wanted))
     for hunk in file.hunks:
-        lines = _code_lines(file.path, _side(hunk, mark + b" "))
-        for start in range(len(lines)):
-            for end in range(start + 2, min(start + longest, len(lines)) + 1):
-                run = lines[start:end]
-                joined = b"".join(run)
-                if joined not in edit.gained:
-                    continue
-                if joined in edit.whole:
-                    found |= wanted.intersection(run)
-                if not found.isdisjoint(run):
-                    is_in_place |= not wanted.issuperset(run)
+        lines = _code_lines(file.path, _side(hunk, mark + _KEPT))
+        for run in _runs_of_several(lines, longest):
+            joined = b"".join(run)
+            if joined not in edit.gained:
+                continue
+            if joined in edit.whole:
+                found |= wanted.intersection(run)
+            has_a_neighbour = not wanted.issuperset(run)
+            if has_a_neighbour and not found.isdisjoint(run):
+                is_in_place = True
     return found, is_in_place
+
+
+def _runs_of_several(lines: list[bytes], longest: int) -> Iterator[list[bytes]]:
+    """Each run of two or more neighbouring lines, not joined."""
+    for start in range(len(lines)):
+        for end in range(start + 2, min(start + longest, len(lines)) + 1):
+            yield lines[start:end]

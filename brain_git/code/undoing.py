@@ -6,6 +6,9 @@
 Candidates come from the log of the changed files and, in a long history, from the index. Each is
 then read whole. A commit is undone by a change that holds most of its diff backwards, and
 partly undone by one that holds most of its diff to one source file.
+
+A commit's core is its patches to source code, or else to tests or settings. A part is one such
+patch that also counts by itself. A share is the fraction of a commit's lines that some edits have.
 """
 
 import time
@@ -29,18 +32,21 @@ SHORT_HISTORY = 300
 
 _GRACE_SECONDS = 2.0
 _SLOW_SECONDS = 1.0
-_SHARE = 0.8
+_UNDONE_SHARE = 0.8
 """So much of the earlier commit must be undone."""
-_LIKELY = 0.6
+_LIKELY_SHARE = 0.6
+"""With so much of it found by a rough count, a commit is read whole."""
+_RENAME_SHARE = 0.5
+"""With so many of a commit's lines found under other paths, git is asked for renames."""
 _MOST_OF_CHANGE = 0.8
 """Code that only goes is usually being rewritten, unless it is so much of the change."""
 _FEW_LINES = 4
 """Fewer lines than this can match by chance, so they must also be in the same place."""
-_LONG_SWAP = 30
+_LONG_SWAP_BYTES = 30
 _OLD_LINES_OF_PART = 2
 """Beside other work, a partial undoing must bring back so many lines."""
-_CANDIDATES = 40
-_CONTEXT = 3
+_MOST_CANDIDATES = 40
+_CONTEXT_LINES = 3
 
 
 class Undoing(NamedTuple):
@@ -68,7 +74,7 @@ class _Match(NamedTuple):
     @property
     def holds(self) -> bool:
         """Whether most of the commit is undone, by more than chance."""
-        if not self.size or self.size < _SHARE * self.wanted:
+        if not self.size or self.size < _UNDONE_SHARE * self.wanted:
             return False
         is_in_place = any(overlap.is_in_place for overlap in self.overlaps.values())
         return is_in_place or self.size >= _FEW_LINES or self._is_long_swap
@@ -77,7 +83,8 @@ class _Match(NamedTuple):
     def _is_long_swap(self) -> bool:
         """Whether a file gets one line back for another, and these are too long for chance."""
         for overlap in self.overlaps.values():
-            if overlap.returned and overlap.gone and sum(map(len, overlap.lines)) >= _LONG_SWAP:
+            is_swap = overlap.returned and overlap.gone
+            if is_swap and sum(map(len, overlap.lines)) >= _LONG_SWAP_BYTES:
                 return True
         return False
 
@@ -119,18 +126,21 @@ class Ancestry:
         if not edits:
             return []
         ids = self._read(self._candidates(edits))
-        backwards = self._matches(ids, edits)
-        forwards = self._matches(ids, [edit.reversed() for edit in edits])
-        commits = self._in_history(list(backwards | forwards))
-        undone = {commit.id: commit for commit in commits if commit.id in backwards}
-        repeated = [commit for commit in commits if commit.id in forwards]
-        originals = self._by_undoer(repeated, [*backwards, *ids])
+        taken_back = self._matches(ids, edits)
+        made_again = self._matches(ids, [edit.reversed() for edit in edits])
+        commits = self._in_history(list(taken_back | made_again))
+        undone = {commit.id: commit for commit in commits if commit.id in taken_back}
+
+        # To make a reverted commit again is to undo its revert.
+        repeated = [commit for commit in commits if commit.id in made_again]
+        originals = self._by_undoer(repeated, [*taken_back, *ids])
         for id in originals:
             if id not in undone:
                 undone[id] = log.read(self._repo, id)
+
         found = []
         for commit in sorted(undone.values(), key=lambda commit: commit.time, reverse=True):
-            match = backwards.get(commit.id) or self._match(commit.id, edits)
+            match = taken_back.get(commit.id) or self._match(commit.id, edits)
             if match.size and (match.is_evidence(edits) or _is_revert(commit)):
                 found.append(Undoing(commit, originals.get(commit.id), match.overlaps))
         found += self._partial_undoings([id for id in ids if id not in undone], edits)
@@ -149,7 +159,7 @@ class Ancestry:
         return [commit for commit in commits if self._is_ancestor(commit.id, self._base)]
 
     def _by_undoer(self, commits: list[Commit], likely: Sequence[str]) -> dict[str, Commit]:
-        """Those of the commits that were taken back, each by the id of the one that did it."""
+        """Find what took back each of the commits, and map its id to the commit that it undid."""
         originals: dict[str, Commit] = {}
         for commit in commits:
             if not _is_revert(commit):
@@ -162,7 +172,7 @@ class Ancestry:
         """The id of a later commit that took this one back, if one is found in time."""
         if not self._read([id]):
             return None
-        shares = self._indexed([LineChanges.of(file) for file in self._diffs[id].files])
+        shares = self._shares_from_index([LineChanges.of(file) for file in self._diffs[id].files])
         return self._undoer_of(id, self._read(_likeliest(shares)))
 
     def _undoer_of(self, id: str, likely: Sequence[str]) -> str | None:
@@ -176,7 +186,8 @@ class Ancestry:
             return None
         for commit in self._log([self._base, f"^{id}"], paths):
             edits = [LineChanges.of(file) for file in commit.files]
-            if _rough_share(core, edits) >= _SHARE / 2 and self._takes_back(commit.id, id, core):
+            is_worth_reading = _rough_share(core, edits) >= _UNDONE_SHARE / 2
+            if is_worth_reading and self._takes_back(commit.id, id, core):
                 return commit.id
         return None
 
@@ -200,68 +211,66 @@ class Ancestry:
         return self._ancestry[id, tip]
 
     def _candidates(self, edits: Sequence[LineChanges]) -> list[str]:
-        """The commits whose lines these edits seem to repeat or to undo, the likeliest first."""
-        shares = self._indexed(edits)
+        """The commits whose lines these edits seem to repeat or to undo, the likeliest first.
+
+        The log is read for those that the index lacks. If that is slow, `wants_index` is set.
+        """
+        shares = self._shares_from_index(edits)
         latest = patches.graph(self._repo, self._base, SHORT_HISTORY + 1)
-        seen = self.index.seen(latest)
-        unread = [self._base, *(f"^{id}" for id in seen)]
-        if len(latest) <= SHORT_HISTORY:
+        is_short = len(latest) <= SHORT_HISTORY
+        indexed = self.index.seen(latest)
+        if is_short:
             self._deadline += _GRACE_SECONDS
-        if self._base not in seen:
+        if self._base not in indexed:
             started = time.monotonic()
-            shares = self._logged(unread, edits) | shares
+            shares = self._shares_from_log(edits, indexed) | shares
             was_slow = self.ran_out_of_time or time.monotonic() - started > _SLOW_SECONDS
-            self.wants_index = was_slow and len(latest) > SHORT_HISTORY
+            self.wants_index = was_slow and not is_short
         return _likeliest(shares)
 
-    def _indexed(self, edits: Sequence[LineChanges]) -> dict[str, float]:
+    def _shares_from_index(self, edits: Sequence[LineChanges]) -> dict[str, float]:
         """For each commit in the index, the share of its longest lines that the edits have."""
         gained = set().union(*(edit.gained for edit in edits))
         lost = set().union(*(edit.lost for edit in edits))
-        names = _names(edits)
-        hits: dict[tuple[str, bool], list[IndexedLine]] = defaultdict(list)
-        found = list(self.index.hits(gained | lost))
-        for line, was_added, hit in found:
-            if not hit.among:
-                continue
-            if line in gained:
-                hits[hit.id, was_added].append(hit)
-            if line in lost:
-                hits[hit.id, not was_added].append(hit)
+        paths = _all_paths(edits)
+        hits = list(self.index.hits(gained | lost))
         shares: dict[str, float] = {}
-        for (id, _), its_hits in hits.items():
-            share = len(its_hits) / its_hits[0].among
-            is_elsewhere = names.isdisjoint(hit.path for hit in its_hits)
+        for group in _by_commit_and_direction(hits, gained, lost):
+            first = group[0]
             # One line in a file of another name is a coincidence, and very common.
-            if not is_elsewhere or len(its_hits) > 1:
-                shares[id] = max(shares.get(id, 0), share)
-        for id in _with_likely_part(found, edits):
-            shares[id] = max(shares.get(id, 0), _LIKELY)
+            if len(group) == 1 and first.path not in paths:
+                continue
+            share = len(group) / first.longest_in_commit
+            shares[first.id] = max(shares.get(first.id, 0), share)
+        for id in _with_likely_part(hits, edits):
+            shares[id] = max(shares.get(id, 0), _LIKELY_SHARE)
         return shares
 
-    def _logged(self, unread: list[str], edits: Sequence[LineChanges]) -> dict[str, float]:
+    def _shares_from_log(self, edits: Sequence[LineChanges], indexed: set[str]) -> dict[str, float]:
         """For each commit to the changed files, the share of its lines there that the edits have.
 
-        Files are followed to their former names.
+        The log is read back to the `indexed` commits. Files are followed to their former names.
         """
         shares = {}
         both_ways = (edits, [edit.reversed() for edit in edits])
-        followed = _names(edits)
-        walks = [(unread, set(followed))]
-        while walks:
-            walk, paths = walks.pop(0)
-            births: dict[str, list[str]] = defaultdict(list)
-            for commit in self._log(walk, paths):
+        excluded = [f"^{id}" for id in indexed]
+        followed = _all_paths(edits)
+        waiting = [(self._base, set(followed))]
+        while waiting:
+            tip, paths = waiting.pop(0)
+            new_files: dict[str, list[str]] = defaultdict(list)
+            for commit in self._log([tip, *excluded], paths):
                 core = undo_lines.core(commit.files)
                 shares[commit.id] = max(_rough_share(core, way) for way in both_ways)
                 if _has_likely_part(core, edits):
-                    shares[commit.id] = max(shares[commit.id], _LIKELY)
-                births[commit.id] += [file.path for file in commit.files if not file.old_path]
-            for id, born in births.items():
-                former = self._former_names(id, born) - followed
+                    shares[commit.id] = max(shares[commit.id], _LIKELY_SHARE)
+                new_files[commit.id] += [file.path for file in commit.files if not file.old_path]
+            # A log of some paths shows a file that was renamed to one of them as new.
+            for id, new_paths in new_files.items():
+                former = self._former_names(id, new_paths) - followed
                 if former:
                     followed |= former
-                    walks.append(([f"{id}^", *unread[1:]], former))
+                    waiting.append((f"{id}^", former))
         return shares
 
     def _former_names(self, id: str, paths: list[str]) -> set[str]:
@@ -289,7 +298,7 @@ class Ancestry:
         unread = [id for id in ids if id not in self._diffs and id not in self._edges]
         if unread:
             commits = [commit for commit in patches.read(self._repo, unread) if commit.parents]
-            for commit in diffs.of_readable(self._repo, commits, _CONTEXT):
+            for commit in diffs.of_readable(self._repo, commits, _CONTEXT_LINES):
                 self._diffs[commit.id] = commit
         return [id for id in ids if id in self._diffs]
 
@@ -312,7 +321,7 @@ class Ancestry:
         by_name |= {edit.old_path: edit for edit in edits if edit.old_path}
         unplaced = [patch for patch in core if patch.file.path not in by_name]
         renamed = {}
-        if _rough_share(unplaced, edits) >= 0.5:
+        if _rough_share(unplaced, edits) >= _RENAME_SHARE:
             paths = [*by_name, *(patch.file.path for patch in unplaced)]
             renamed = diffs.renamed(self._repo, id, base, paths)
         for patch in core:
@@ -320,6 +329,23 @@ class Ancestry:
             if edit:
                 overlaps[edit.path] = undo_lines.taken_back(patch, edit)
         return _Match({path: found for path, found in overlaps.items() if found.size}, wanted)
+
+
+def _by_commit_and_direction(
+    hits: list[IndexedLine], gained: set[bytes], lost: set[bytes]
+) -> list[list[IndexedLine]]:
+    """Group each commit's longest lines: those that the edits repeat, and those that they undo."""
+    groups: dict[tuple[str, bool], list[IndexedLine]] = defaultdict(list)
+    for hit in hits:
+        if not hit.longest_in_commit:
+            continue
+        if hit.essence in gained:
+            is_repeated = hit.was_added
+            groups[hit.id, is_repeated].append(hit)
+        if hit.essence in lost:
+            is_repeated = not hit.was_added
+            groups[hit.id, is_repeated].append(hit)
+    return list(groups.values())
 
 
 def _undone_parts(commit: CommitDiff, edits: Sequence[LineChanges]) -> dict[str, Overlap]:
@@ -363,22 +389,25 @@ def _comparable_parts(
 def _has_likely_part(core: list[Patch], edits: Sequence[LineChanges]) -> bool:
     """Whether the edits seem to take back one part of a commit."""
     pairs = _comparable_parts(core, edits)
-    return any(_rough_share([part], [edit]) >= _LIKELY for part, edit in pairs)
+    return any(_rough_share([part], [edit]) >= _LIKELY_SHARE for part, edit in pairs)
 
 
-def _with_likely_part(
-    hits: list[tuple[bytes, bool, IndexedLine]], edits: Sequence[LineChanges]
-) -> list[str]:
+def _with_likely_part(hits: list[IndexedLine], edits: Sequence[LineChanges]) -> list[str]:
     """The indexed commits of which the edits seem to take back one part."""
     by_name = _by_old_name(edits)
-    counts: Counter[tuple[str, str, int]] = Counter()
-    for line, was_added, hit in hits:
+    lines_undone: Counter[tuple[str, str, int]] = Counter()
+    for hit in hits:
         edit = by_name.get(hit.path)
         if not edit or hit.part_size < _MOST_OF_CHANGE * edit.size:
             continue
-        if line in (edit.lost if was_added else edit.gained):
-            counts[hit.id, hit.path, hit.among_in_part] += 1
-    return [id for (id, _, among), count in counts.items() if count >= _LIKELY * among]
+        opposite = edit.lost if hit.was_added else edit.gained
+        if hit.essence in opposite:
+            lines_undone[hit.id, hit.path, hit.longest_in_part] += 1
+    ids = []
+    for (id, _, lines_indexed), count in lines_undone.items():
+        if count >= _LIKELY_SHARE * lines_indexed:
+            ids.append(id)
+    return ids
 
 
 def _by_old_name(edits: Sequence[LineChanges]) -> dict[str, LineChanges]:
@@ -402,11 +431,11 @@ def _distinct(undoings: list[Undoing]) -> list[Undoing]:
 
 def _likeliest(shares: dict[str, float]) -> list[str]:
     """The commits that are worth reading whole, by the share of their lines that was found."""
-    likely = [id for id, share in shares.items() if share >= _LIKELY]
-    return sorted(likely, key=shares.__getitem__, reverse=True)[:_CANDIDATES]
+    likely = [id for id, share in shares.items() if share >= _LIKELY_SHARE]
+    return sorted(likely, key=shares.__getitem__, reverse=True)[:_MOST_CANDIDATES]
 
 
-def _names(edits: Sequence[LineChanges]) -> set[str]:
+def _all_paths(edits: Sequence[LineChanges]) -> set[str]:
     """The old and new paths of the edits."""
     return {edit.old_path or edit.path for edit in edits} | {edit.path for edit in edits}
 

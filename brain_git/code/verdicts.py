@@ -4,7 +4,7 @@ The entry that wrote a page's truth vouches for the code as it was then, and so 
 confirmation. Their order does not matter: an anchor is fresh if any vouches for it as it is now.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ MAX_LISTED_FILES = 500
 """A glob of more files than this is confirmed only as a whole."""
 
 _UNDO = "git brain undo"
-_SHORT = 12
+_BLOB_DIGITS = 12
 
 Faults = Mapping[str, list[str] | None]
 """Anchors that nothing vouches for, each with the files at fault if they are known."""
@@ -43,6 +43,7 @@ class Vouchers:
         declared = covers.declared(page.get_list("covers"))
         self.anchors = covers.depended_on(covers.here(confirmations.view, declared))
         self.entries = list(_vouching_entries(page))
+        # A stem is how the paths of one truth's confirmations start.
         if self.entries:
             self._stems = [stem_of(path, entry) for entry in self.entries]
         else:
@@ -70,7 +71,7 @@ class Vouchers:
 
     def vouchers(self) -> Iterator[Voucher]:
         """All that vouches for the truth: entries first, as they spare reading confirmations."""
-        # An undo's entry only repeats the digest of those after it here.
+        # An undo's entry only repeats the digest of the earlier entries whose truth it restored.
         originals = [entry for entry in self.entries if entry.get("source") != _UNDO]
         for entry in originals or self.entries:
             yield Voucher(
@@ -101,10 +102,7 @@ class Vouchers:
             return {}
         faults: dict[str, list[str] | None] = {}
         for anchor in self.anchors:
-            states: list[State] = []
-            for reading in readings:
-                if reading[anchor] not in states:
-                    states.append(reading[anchor])
+            states = _distinct_states(anchor, readings)
             if any(self._is_vouched(code, anchor, state) for state in states):
                 continue
             if any(_lost_a_file(code, voucher, anchor, states[0]) for voucher in self.vouchers()):
@@ -147,7 +145,7 @@ class Vouchers:
         for confirmation in self.confirmations:
             marks.update(confirmation.untracked)
         once_untracked = {path for path in state if anchors.mark(path, state[path]) in marks}
-        blobs = {path: oid[:_SHORT] for path, oid in state.items()}
+        blobs = {path: oid[:_BLOB_DIGITS] for path, oid in state.items()}
         at_fault = []
         for path in sorted(set(blobs).union(*listings) - once_untracked):
             if all(listing.get(path) != blobs.get(path) for listing in listings):
@@ -173,11 +171,18 @@ class Vouchers:
             digests[anchor] = anchors.digest({anchor: code.on_disk[anchor]})
             if _is_listed(anchor, code.now[anchor]):
                 for path, oid in sorted(code.tracked(anchor).items()):
-                    blobs[path] = oid[:_SHORT]
+                    blobs[path] = oid[:_BLOB_DIGITS]
 
-        loose = code.untracked_fields(self.anchors)
-        time = timeline.stamp(self._all.view.now)
-        confirmation = Confirmation("", time, summary, source, digests, blobs, **loose)
+        untracked_fields = code.untracked_fields(self.anchors)
+        confirmation = Confirmation(
+            path="",  # It follows from the text.
+            time=timeline.stamp(self._all.view.now),
+            summary=summary,
+            source=source,
+            anchors=digests,
+            files=blobs,
+            **untracked_fields,
+        )
         return self._all.file_for(self._stems[0], confirmation)
 
 
@@ -218,10 +223,22 @@ def judge(view: View, pages: Mapping[str, Page]) -> tuple[Code, dict[str, PageVe
     return code, verdicts
 
 
+def _distinct_states(anchor: str, readings: Iterable[Mapping[str, State]]) -> list[State]:
+    """What an anchor stands for in each of the readings, without repeats."""
+    states = []
+    for reading in readings:
+        if reading[anchor] not in states:
+            states.append(reading[anchor])
+    return states
+
+
 def _holds_without_untracked(code: Code, voucher: Voucher, anchor: str, state: State) -> bool:
     """Whether a voucher is for this state, leaving aside the files that were then untracked."""
-    present = {path for path in state if anchors.mark(path, state[path]) in voucher.untracked}
-    rest = {path: value for path, value in state.items() if path not in present}
+    rest = {}
+    for path, value in state.items():
+        was_untracked = anchors.mark(path, value) in voucher.untracked
+        if not was_untracked:
+            rest[path] = value
     if anchors.digest({anchor: rest}) not in voucher.tracked:
         return False
     return not _lost_a_file(code, voucher, anchor, state)

@@ -18,6 +18,7 @@ _LIST = re.compile(rf"{_ITEM}(?:\s*[,|]\s*{_ITEM})+")
 _IN_WORDS = "two three four five six seven eight nine ten eleven twelve"
 _NUMERALS = {word: str(number) for number, word in enumerate(_IN_WORDS.split(), 2)}
 _NUMERALS |= {"twice": "2", "thrice": "3"}
+_SHORTEST_PLAIN_WORD = 3
 _GRAMMAR = """
     async await break case catch class const continue def elif else except export finally fn func
     function import let new pass raise return self static throw try type var void yield
@@ -49,9 +50,10 @@ def said(truth: str) -> Said:
         lower = word.lower()
         if lower in _NUMERALS:
             exact.add(_NUMERALS[lower])
-        if is_number(word) or "_" in word or word[1:] != lower[1:]:
+        has_inner_capital = word[1:] != lower[1:]
+        if is_number(word) or "_" in word or has_inner_capital:
             exact.add(word)
-        elif lower in topical and lower not in _KEYWORDS and len(word) > 2:
+        elif lower in topical and lower not in _KEYWORDS and len(word) >= _SHORTEST_PLAIN_WORD:
             plain.add(lower)
     return Said(exact, plain)
 
@@ -110,7 +112,9 @@ def changed_lists(said: Said, old_lines: list[str], new_lines: list[str]) -> lis
     arrivals = new_lists.keys() - old_lists.keys()
     changed = []
     for old in old_lists.keys() - new_lists.keys():
-        if old <= said.exact and any(len(old & new) > 1 for new in arrivals):
+        is_spelled_out = old <= said.exact
+        # A new list that shares two items with it is taken for the same list, edited.
+        if is_spelled_out and any(len(old & new) > 1 for new in arrivals):
             changed.append(old_lists[old])
     return sorted(changed)
 

@@ -36,6 +36,8 @@ _FIELDS = (
     rf"\b(?P<name>due|scheduled|start)::\s*+{_LINKED_DAY}",
     r"(?P<name>🔁)\ufe0f?(?P<value>[a-zA-Z0-9, !]++)",
 )
+_TAKEN = "\0"
+"""Stands in for each character of a field that has been read, so that offsets hold."""
 _ORNAMENT = r"[🔺⏫🔼🔽⏬]\ufe0f?|[🆔⛔🏁]\ufe0f? *[\w,-]+|(?<!\S)\^[A-Za-z0-9-]+\s*$|\0"
 """Priorities, dependencies and a block's name, which are not among a task's words."""
 _PLANNED = ("due", "scheduled", "start")
@@ -96,14 +98,14 @@ def with_fields(page: Page) -> Iterator[ListItem]:
 def _take_fields(text: str, offset: int) -> tuple[dict[str, ItemField], str]:
     """Split an item's text, which starts at `offset` in its note, into fields and words."""
     fields = {}
-    searched = re.sub(r"`[^`]*+`", lambda code: "`" * len(code[0]), text)
+    without_code = re.sub(r"`[^`]*+`", lambda code: "`" * len(code[0]), text)
     letters = list(text)
     for pattern in _FIELDS:
-        for field in re.finditer(pattern, searched):
+        for field in re.finditer(pattern, without_code):
             start, end = field.span()
-            if letters[start] == "\0":
-                continue  # An earlier pattern has read it.
-            letters[start:end] = "\0" * (end - start)
+            if letters[start] == _TAKEN:
+                continue
+            letters[start:end] = _TAKEN * (end - start)
             name = _NAMES.get(field["name"], field["name"].strip().lower())
             span = (offset + field.start("value"), offset + field.end("value"))
             fields[name] = ItemField(field["value"].strip(), span)

@@ -86,7 +86,7 @@ def address(path: str) -> str:
 
 
 def body(entries: Iterable[str]) -> str:
-    """The entries as a file has them."""
+    """The entries as a file has them: a blank line apart, with the facts on a line of their own."""
     return "\n\n".join(line.replace(") — ", ")\n  — ", 1) for line in entries) or EMPTY
 
 

@@ -123,7 +123,7 @@ def hide(text: str, secrets: Iterable[str]) -> str:
 
 
 def _without_cut(text: str, secrets: set[str]) -> str:
-    """Hide the longest end of a text with which one of the secrets starts, in any letter case."""
+    """Hide the start of a secret at the end of a text that was cut short, in any letter case."""
     lowered = tuple(secret.lower() for secret in secrets)
     earliest = max(len(text) - max(map(len, secrets)), 0)
     for start in range(earliest, len(text) - _SHORTEST_FRAGMENT + 1):

@@ -9,6 +9,9 @@ from typing import Literal, NamedTuple
 Kind = Literal["path", "symbol", "make", "npm"]
 
 _LONGEST_LINE = 4000
+_LEAD_LENGTH = 200
+"""How many characters before a name are searched for `_UNSURE_NEXT`."""
+_HTML_COMMENT = r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)"
 _ENDINGS = (
     "astro bash bat c cc cfg cjs cmake conf cpp cs csproj css csv cts cxx dart ex exs go gradle "
     "graphql h hpp hs html ini java jinja js json jsonc jsx kdl kt kts lock lua md mdc mdx mjs mk "
@@ -18,7 +21,7 @@ _ENDINGS = (
 _FILE = rf".*\.(?:{_ENDINGS.replace(' ', '|')})|\.\w[\w.-]+|[A-Z][a-z]+file"
 _COMMAND_BLOCKS = ("", "bash", "console", "fish", "powershell", "sh", "shell", "text", "txt", "zsh")
 _MAY_NAME = r"[`/]|\.\w|~~~"
-_FENCE = r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(```++|~~~++)[ \t]*+([^\s`]*+)[^`]*+$"
+_FENCE = r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(?P<marks>```++|~~~++)[ \t]*+(?P<language>[^\s`]*+)[^`]*+$"
 _STARTS_A_BLOCK = r"[ \t>]*+(?:[-*+] |\d+[.)] |#|\|)"
 _SPAN = r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)"
 _SENTENCE_END = r"(?i)(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\betc)[.!?;](?=\s)"
@@ -84,21 +87,40 @@ class _Passage(NamedTuple):
     is_code: bool
 
 
+class _Placed(NamedTuple):
+    """A name, the code span or word that it is in, and where that starts in its sentence."""
+
+    name: Name
+    written: str
+    start: int
+
+
 def find(text: str) -> Iterator[Mention]:
     """The names in a text with LF line ends, but for those in sentences about the past."""
     if not re.search(_MAY_NAME, text):
         return
     for passage in _passages(text):
         if passage.is_code:
-            command = passage.text.strip()
-            for name in _in_command(command):
-                is_unsure = name.kind == "path" or "cd " in command
-                yield Mention(name, command, passage.line, command, is_unsure)
-            continue
-        ends = re.finditer(_SENTENCE_END, _without_code(passage.text.replace("\n", " ")))
-        for start, end in pairwise([0, *(found.end() for found in ends), len(passage.text)]):
-            line = passage.line + passage.text.count("\n", 0, start)
-            yield from _in_sentence(passage.text[start:end], line)
+            yield from _in_command_line(passage)
+        else:
+            yield from _in_paragraph(passage)
+
+
+def _in_command_line(passage: _Passage) -> Iterator[Mention]:
+    """The names in one line of a block of commands. It may be run in any folder."""
+    command = passage.text.strip()
+    for name in _in_command(command):
+        is_unsure = name.kind == "path" or "cd " in command
+        yield Mention(name, command, passage.line, command, is_unsure)
+
+
+def _in_paragraph(passage: _Passage) -> Iterator[Mention]:
+    """The names in each sentence of a paragraph or an item."""
+    prose = _without_code(passage.text.replace("\n", " "))
+    ends = [found.end() for found in re.finditer(_SENTENCE_END, prose)]
+    for start, end in pairwise([0, *ends, len(passage.text)]):
+        line = passage.line + passage.text.count("\n", 0, start)
+        yield from _in_sentence(passage.text[start:end], line)
 
 
 def is_file_name(word: str) -> bool:
@@ -108,33 +130,39 @@ def is_file_name(word: str) -> bool:
 
 def _passages(text: str) -> list[_Passage]:
     """Split a text into paragraphs, items and commands, without comments, code and history."""
-    text = re.sub(r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)", lambda found: "\n" * found[0].count("\n"), text)
+    text = re.sub(_HTML_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
     passages: list[_Passage] = []
-    fence = None
+    open_fence = None
     is_history = False
-    is_open = False
+    may_continue = False  # Whether the next line can belong to the last passage.
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > _LONGEST_LINE:
             continue
-        mark = re.match(_FENCE, line)
-        if fence:
-            if mark and mark[1].startswith(fence[1]) and not mark[2]:
-                fence = None
-            elif fence[2].lower() in _COMMAND_BLOCKS and not is_history:
+        fence = re.match(_FENCE, line)
+        if open_fence:
+            if fence and _closes(fence, open_fence):
+                open_fence = None
+            elif open_fence["language"].lower() in _COMMAND_BLOCKS and not is_history:
                 passages.append(_Passage(number, line, is_code=True))
             continue
-        fence = mark
-        if line.startswith("#"):
+        open_fence = fence
+        is_heading = line.startswith("#")
+        if is_heading:
             is_history = bool(re.match(_PAST_HEADING, line))
-        if fence or is_history or not line.strip():
-            is_open = False
-        elif is_open and not re.match(_STARTS_A_BLOCK, line):
+        if open_fence or is_history or not line.strip():
+            may_continue = False
+        elif may_continue and not re.match(_STARTS_A_BLOCK, line):
             passages[-1] = passages[-1]._replace(text=f"{passages[-1].text}\n{line}")
-            is_open = len(passages[-1].text) < _LONGEST_LINE
+            may_continue = len(passages[-1].text) < _LONGEST_LINE
         else:
             passages.append(_Passage(number, line, is_code=False))
-            is_open = not line.startswith("#")
+            may_continue = not is_heading
     return passages
+
+
+def _closes(fence: re.Match[str], opening: re.Match[str]) -> bool:
+    """Whether a fence ends the code block that another opened."""
+    return fence["marks"].startswith(opening["marks"]) and not fence["language"]
 
 
 def _in_sentence(sentence: str, line: int) -> Iterator[Mention]:
@@ -142,25 +170,33 @@ def _in_sentence(sentence: str, line: int) -> Iterator[Mention]:
     if not re.search(_MAY_NAME, sentence):
         return
     flat = sentence.replace("\n", " ")
-    named = []
-    for span in re.finditer(_SPAN, flat):
-        code = span[2].strip()
-        if code.startswith("/") and not is_file_name(code) and re.search(_NO_FOLDER, flat):
-            continue
-        if code.startswith("@") and "package" in flat:
-            continue
-        named += [(name, code, span.start()) for name in _in_span(code)]
     prose = _without_code(flat)
+    shown = " ".join(flat.split()).lstrip("-+#> ").removeprefix("* ")
+    for name, written, start in [*_in_code_spans(flat), *_files_in_prose(prose)]:
+        if not _is_past(prose, start):
+            lead = prose[max(start - _LEAD_LENGTH, 0) : start]
+            is_unsure = bool(re.search(_UNSURE, prose) or re.search(_UNSURE_NEXT, lead))
+            yield Mention(name, written, line + sentence.count("\n", 0, start), shown, is_unsure)
+
+
+def _in_code_spans(sentence: str) -> Iterator[_Placed]:
+    """The names in a sentence's code spans, but for a route's `/name` and a package's `@name`."""
+    for span in re.finditer(_SPAN, sentence):
+        code = span[2].strip()
+        if code.startswith("/") and not is_file_name(code) and re.search(_NO_FOLDER, sentence):
+            continue
+        if code.startswith("@") and "package" in sentence:
+            continue
+        for name in _in_span(code):
+            yield _Placed(name, code, span.start())
+
+
+def _files_in_prose(prose: str) -> Iterator[_Placed]:
+    """The paths of files among the words and links of a sentence whose code is blanked."""
     for word in re.finditer(r"[^\s()\[\]*\"'`|,]+", prose):
         path = _as_path(word[0]) if "." in word[0] else None
         if path and is_file_name(path):
-            named.append((Name("path", path), word[0], word.start()))
-    shown = " ".join(flat.split()).lstrip("-+#> ").removeprefix("* ")
-    for name, written, start in named:
-        if not _is_past(prose, start):
-            lead = prose[max(start - 200, 0) : start]
-            is_unsure = bool(re.search(_UNSURE, prose) or re.search(_UNSURE_NEXT, lead))
-            yield Mention(name, written, line + sentence.count("\n", 0, start), shown, is_unsure)
+            yield _Placed(Name("path", path), word[0], word.start())
 
 
 def _is_past(sentence: str, offset: int) -> bool:
@@ -199,7 +235,10 @@ def _in_command(command: str) -> list[Name]:
     for make in re.finditer(_MAKE, command):
         names += [Name("make", word) for word in _operands(make[1])]
     for npm in re.finditer(_NPM, command):
-        names += [Name("npm", word) for word in _script(npm[1], _operands(npm[2]))]
+        program, arguments = npm.groups()
+        script = _script(program, _operands(arguments))
+        if script:
+            names.append(Name("npm", script))
     for word in re.split(r"[\s\"'=,;|&]+", re.sub(_PACKAGES, "", command)):
         path = _as_path(word)
         if path and not word.startswith("/"):
@@ -218,23 +257,41 @@ def _operands(arguments: str) -> list[str]:
     return operands
 
 
-def _script(program: str, operands: list[str]) -> list[str]:
+def _script(program: str, operands: list[str]) -> str | None:
     """The script that a package manager is told to run, if any."""
-    if operands[:1] in (["run"], ["run-script"]):
-        return [word for word in operands[1:2] if not is_file_name(word)]
+    if not operands:
+        return None
+    command, *rest = operands
+    if command in ("run", "run-script"):
+        return rest[0] if rest and not is_file_name(rest[0]) else None
     if program == "npm":
-        return [word for word in operands[:1] if word in ("start", "stop", "test")]
-    own = ["add", "install", "publish", "remove", "update"]
+        return command if command in ("start", "stop", "test") else None
+    # The others run a script by its name alone, unless they have a command of that name.
+    built_in = ["add", "install", "publish", "remove", "update"]
     if program == "bun":
-        own += ["build", "test"]
-    return [word for word in operands[:1] if word not in own and not is_file_name(word)]
+        built_in += ["build", "test"]
+    if command in built_in or is_file_name(command):
+        return None
+    return command
 
 
 def _as_path(word: str) -> str | None:
     """The path in a repository that a word may spell, if any. A glob gives its first folders."""
     if "://" in word:
         return None
-    word = re.split(r"[:#]", word)[0].replace("\\", "/").removeprefix("@").removesuffix("...")
+    word = _trimmed(word)
+    if not re.fullmatch(r"[\w.@+/\[\]()-]+", word) or word.startswith("-"):
+        return None
+    if "/" not in word and not is_file_name(word):
+        return None
+    path = re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(word))
+    return path if path.strip(".") else None
+
+
+def _trimmed(word: str) -> str:
+    """A path without its `:line`, the punctuation around it, and all from a wildcard's name on."""
+    word = re.split(r"[:#]", word)[0]
+    word = word.replace("\\", "/").removeprefix("@").removesuffix("...")
     if word.count("(") != word.count(")"):
         word = word.strip("().")
     wildcard = re.search(r"[*?{<$]", word)
@@ -242,9 +299,4 @@ def _as_path(word: str) -> str | None:
         word = word[: word.rfind("/", 0, wildcard.start()) + 1]
     if not word.endswith(".."):
         word = word.rstrip(".")
-    if not re.fullmatch(r"[\w.@+/\[\]()-]+", word) or word.startswith("-"):
-        return None
-    if "/" not in word and not is_file_name(word):
-        return None
-    path = re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(word))
-    return path if path.strip(".") else None
+    return word

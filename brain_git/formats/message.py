@@ -48,6 +48,17 @@ _BECAUSE = (
     r"|caus(?:e[sd]?|ing)|due to|previously|no longer|work ?around|turn(?:s|ed) out|the reason)\b"
 )
 
+# What counts towards a message's `worth`. Lengths are in characters.
+_FULL_SUBJECT = 50
+_SUBJECT_LENGTH_A_POINT = 100
+_FULL_REASON = 600
+_LINE_LENGTH = 80
+_LIST_WEIGHT = 0.25
+"""A list is mostly the subjects of squashed commits."""
+_MOST_CAUSES = 3
+_CAUSE_WEIGHT = 0.5
+_CHORE_WEIGHT = 0.3
+
 
 def is_bot(author: str) -> bool:
     return bool(re.search(_BOT, author))
@@ -139,12 +150,11 @@ def worth(subject: str, reason: str) -> float:
     """How well a message explains, from about 0.1 to 4: more words help, and words of cause."""
     length = 0.0
     for line in reason.splitlines():
-        # A list is mostly the subjects of squashed commits.
         is_item = line.startswith(("* ", "- "))
-        length += len(line) / 4 if is_item else len(line)
-    score = min(len(subject), 50) / 100
-    score += math.log1p(min(length, 600) / 80)
-    score += 0.5 * min(count_causes(f"{subject}\n{reason}"), 3)
+        length += _LIST_WEIGHT * len(line) if is_item else len(line)
+    score = min(len(subject), _FULL_SUBJECT) / _SUBJECT_LENGTH_A_POINT
+    score += math.log1p(min(length, _FULL_REASON) / _LINE_LENGTH)
+    score += _CAUSE_WEIGHT * min(count_causes(f"{subject}\n{reason}"), _MOST_CAUSES)
     if re.search(_CHORE, subject):
-        return 0.3 * score
+        return _CHORE_WEIGHT * score
     return score

@@ -38,22 +38,35 @@ def spell(time: datetime, form: str) -> str:
 def day_in(text: str, form: str) -> date | None:
     """The day that a text spells in a format. None if it spells none."""
     tokens = re.findall(_TOKEN, form)
-    known = _values(datetime(2000, 1, 1))
-    pattern = ""
-    for token in tokens:
-        other = r"\w+?" if token in known else re.escape(token.strip("[]"))
-        pattern += f"({_PATTERNS.get(token, other)})"
-    match = re.fullmatch(pattern, text)
+    match = re.fullmatch(_pattern(tokens), text)
     if not match:
         return None
-    parts = {}
+    by_letter = {}
     for token, spelled in zip(tokens, match.groups(), strict=True):
         if token in _PATTERNS:
-            parts[token[0]] = spelled
+            by_letter[token[0]] = spelled
     with suppress(KeyError, ValueError):
-        year = int(f"20{parts['Y']}"[-4:])
-        return date(year, _month(parts["M"]), int(parts["D"].rstrip("stndrh")))
+        year = by_letter["Y"]
+        if len(year) == 2:
+            year = f"20{year}"
+        day = by_letter["D"].rstrip("stndrh")  # The letters of `1st`, `2nd`, `3rd` and `4th`.
+        return date(int(year), _month(by_letter["M"]), int(day))
     return None
+
+
+def _pattern(tokens: list[str]) -> str:
+    """The regular expression for what a format's tokens spell, with a group for each."""
+    all_tokens = _values(datetime(2000, 1, 1)).keys()  # Any time has them all.
+    pattern = ""
+    for token in tokens:
+        if token in _PATTERNS:
+            part = _PATTERNS[token]
+        elif token in all_tokens:
+            part = r"\w+?"
+        else:
+            part = re.escape(token.strip("[]"))
+        pattern += f"({part})"
+    return pattern
 
 
 def _month(spelled: str) -> int:

@@ -26,12 +26,15 @@ def visible(page: Page) -> str:
 def blanked(page: Page) -> str:
     """A page's text with spaces for its header, and NULs for its code blocks and comments."""
 
-    def blank(text: str) -> str:
-        return re.sub(r"[^\r\n]", "\0", text)
+    def blank(text: str, filler: str) -> str:
+        return re.sub(r"[^\r\n]", filler, text)
+
+    def blank_unless_inline_code(part: re.Match[str]) -> str:
+        return part["code"] or blank(part[0], "\0")
 
     start = page.header.body_start
-    body = re.sub(_HIDDEN_OR_CODE, lambda part: part["code"] or blank(part[0]), page.text[start:])
-    return blank(page.text[:start]).replace("\0", " ") + body
+    body = re.sub(_HIDDEN_OR_CODE, blank_unless_inline_code, page.text[start:])
+    return blank(page.text[:start], " ") + body
 
 
 def may_have_list_fields(page: Page) -> bool:
@@ -97,7 +100,10 @@ def without_signs(spelled: list[str]) -> list[str]:
     """Tags without their `#`, each once. `#a #b` is two."""
     found = []
     for text in spelled:
-        found += text.removeprefix("#").split(" #") if text.startswith("#") else [text]
+        if text.startswith("#"):
+            found += text.removeprefix("#").split(" #")
+        else:
+            found.append(text)
     return list(dict.fromkeys(filter(None, found)))
 
 

@@ -56,7 +56,7 @@ def misreading(page: Page) -> FormatError | None:
 
 
 def _problem(kind: str, value: object) -> FormatError | None:
-    """What YAML or the page's encoding has made of the patterns of one field, if it spoilt any."""
+    """The error for a field whose patterns YAML or the page's encoding has spoilt, if it has."""
     hint = "put each pattern in single quotes"
     if not is_flat(value):
         return FormatError(f"`{kind}` has something that is not text", hint)
@@ -87,7 +87,10 @@ def typed(patterns: str | Sequence[str]) -> list[str]:
 
 
 def same_rules(old: Page, new: Page) -> bool:
-    """Whether two versions of a page have the same rules, over the same code, and as firmly."""
+    """Whether two versions of a page have the same rules, anchors and status.
+
+    Without rules, the rest does not matter. A draft's rules hold as an active page's do.
+    """
     rules = set(in_header(old.header.fields))
     if rules != set(in_header(new.header.fields)):
         return False

@@ -17,6 +17,7 @@ _CALL = (
     r"""\b(?:link|file|hasLink|linksTo|page|fileLink)\(\s*+(?P<quote>\\?"|''?)"""
     r"(?P<name>[^\[\]#|\n]{1,300}?)(?:[#|][^\n]{0,300}?)?(?P=quote)\s*+[,)]"
 )
+_ESCAPED_APOSTROPHE = r"\\*'+"
 _YAML_STRING = r"""[ \t>]*+(?:- ++|[\w. -]++: ++)++(["'])"""
 
 
@@ -26,9 +27,10 @@ def find(text: str, path: str) -> list[Link]:
     for start, end in _spans(text, path):
         found += [link for link in links.candidates(text, start, end) if link.wiki]
         for call in re.compile(_CALL).finditer(text, start, end):
-            found.append(Link(call["name"], True, *call.span("name")))
+            name_start, name_end = call.span("name")
+            found.append(Link(call["name"], wiki=True, start=name_start, end=name_end))
     found.sort(key=lambda link: link.start)
-    return [link._replace(target=re.sub(r"\\*'+", "'", link.target)) for link in found]
+    return [link._replace(target=re.sub(_ESCAPED_APOSTROPHE, "'", link.target)) for link in found]
 
 
 def rewrite(text: str, path: str, new_target: Callable[[Link], str | None]) -> str:
@@ -60,7 +62,8 @@ def _spans(text: str, path: str) -> list[tuple[int, int]]:
 def _apostrophe(text: str, link: Link) -> str:
     """How an apostrophe is spelled in a link, which may be in a string within a YAML string."""
     before = text[text.rfind("\n", 0, link.start) + 1 : link.start]
-    spelled = "\\'" if before.removesuffix("[[").endswith("'") else "'"
+    is_in_single_quotes = before.removesuffix("[[").endswith("'")
+    spelled = "\\'" if is_in_single_quotes else "'"
     yaml_string = re.match(_YAML_STRING, before)
     if not yaml_string:
         return spelled

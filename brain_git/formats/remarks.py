@@ -20,6 +20,8 @@ _MARKS = {
 """For each mark that starts a comment, the endings of the files that use it."""
 _BLOCK_COMMENT = r"(?ms)(?:^|(?<=[;{),] ))[ \t]*/\*+(.*?)\*/"
 _DOCSTRING = r'(?s)r?("""|\'\'\')(.*?)\1'
+_LOOK_BACK = 200
+"""How many characters before a string's line are searched for the code that precedes it."""
 _TEST_NAME = r"""(?x)
     \b(?:it|test|specify)[ (]\s*(?P<quote>['"`])(?P<title>.+?)(?P=quote)\s*(?:,|do\b)
   | \b(?:def|fn|func|fun|void)[ ][Tt]est_?(?P<name>\w+)
@@ -101,11 +103,16 @@ def _line_comments(text: str, mark: str) -> Iterator[Remark]:
         code = line[: match.start()].strip()
         if not code:
             whole_lines[number] = match[1]
-        elif code.count('"') % 2 == code.count("'") % 2 == 0:
+        elif not _ends_in_a_string(code):
             yield Remark("comment", number, number, match[1])
     for numbers in _runs(whole_lines):
         said = "\n".join(whole_lines[number] for number in numbers)
         yield Remark("comment", numbers[0], numbers[-1], said)
+
+
+def _ends_in_a_string(code: str) -> bool:
+    """Whether the start of a line leaves a quote open."""
+    return any(code.count(quote) % 2 for quote in "\"'")
 
 
 def _runs(numbers: Iterable[int]) -> list[list[int]]:
@@ -131,9 +138,10 @@ def _docstrings(text: str) -> Iterator[Remark]:
     """The triple-quoted strings that are statements, and so not data."""
     for match in re.finditer(_DOCSTRING, text):
         line_start = text.rfind("\n", 0, match.start()) + 1
-        before = text[max(line_start - 200, 0) : line_start].rstrip()
+        before = text[max(line_start - _LOOK_BACK, 0) : line_start].rstrip()
         is_argument = before.endswith(("(", ",", "[", "\\"))
-        if not text[line_start : match.start()].strip() and not is_argument:
+        starts_its_line = not text[line_start : match.start()].strip()
+        if starts_its_line and not is_argument:
             yield _at(match, "docstring", match[2])
 
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from brain_git.errors import FormatError
 
 BOM = "\ufeff"
+_BYTES_SNIFFED = 8000
+"""Git looks at so many to tell a binary file from a text."""
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
@@ -21,7 +23,7 @@ def decode(data: bytes, path: str | None = None) -> str:
 
 def is_binary(data: bytes) -> bool:
     """Whether git would take these bytes for no text: there is a NUL near their start."""
-    return b"\0" in data[:8000]
+    return b"\0" in data[:_BYTES_SNIFFED]
 
 
 def clean(text: str) -> str:

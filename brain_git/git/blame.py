@@ -88,7 +88,8 @@ def _parse_blame(output: bytes) -> Blame:
     """Read the output of `git blame --incremental`, without the lines that are not committed."""
     stretches = []
     for id, first, length, name in re.findall(_BLAMED, output):
-        if id.strip(b"0"):
+        is_committed = id.strip(b"0")  # Else the id is all zeros.
+        if is_committed:
             stretches.append(Stretch(id.decode(), os.fsdecode(name), int(first), int(length)))
     paths = set(re.findall(rb"^(?:filename|previous \w+) (.+)$", output, re.M))
     return Blame(stretches, sorted(map(os.fsdecode, paths)))

@@ -65,7 +65,10 @@ def _text(file: Path) -> bytes:
 def _enter(
     repo: Repository, cleared: Index, stamps: Mapping[str, entries.FileStamp | None]
 ) -> None:
-    """Enter files in the index, unless one has been written since it had its stamp."""
+    """Enter files in the index, unless one has been written since it was read.
+
+    `stamps` are from that time. The work is done in a copy, which then replaces the index.
+    """
     repo.make_folder(repo.private_dir)
     with temporary.folder(inside=repo.private_dir) as scratch:
         copy = cleared.copy_to(scratch / "index").file

@@ -72,6 +72,7 @@ def renamed(repo: Repository, old: str, new: str, paths: Collection[str] = ()) -
     """The files that have another name in the commit `new`, from old name to new."""
     args = ["diff-tree", "-r", "-z", "-M30%", "-l200", "--name-status", "--diff-filter=R"]
     items = process.fields(repo.git(*args, old, new, "--", *paths, env=OFFLINE, ok=(0, 128)))
+    # Each rename is three fields: its status, the old name and the new.
     return dict(zip(items[1::3], items[2::3], strict=True))
 
 
@@ -79,6 +80,7 @@ def generated(repo: Repository, paths: Sequence[str]) -> set[str]:
     """Those of the files that `.gitattributes` marks as generated or vendored."""
     args = ["check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored"]
     items = process.fields(repo.git(*args, stdin=process.listing(paths), env=OFFLINE))
+    # Each answer is three fields: the path, the attribute and its value.
     values = zip(items[::3], items[2::3], strict=True)
     return {path for path, value in values if value in ("set", "true")}
 
@@ -92,7 +94,10 @@ def _read(
 
 
 def _parse(lines: Iterator[bytes]) -> Iterator[CommitDiff]:
-    """Read the patches that `_PATCH` asks for."""
+    """Read the patches that `_PATCH` asks for.
+
+    A line starts with byte 1 for a commit, `---` and `+++` for a file, and `@` for a hunk.
+    """
     commit = None
     old_path = None
     hunk: list[bytes] = []

@@ -111,11 +111,12 @@ class Git:
                 finally:
                     alarm.cancel()
                     child.kill()
-            if child.returncode and deadline is not None and time.monotonic() >= deadline:
+            if not child.returncode:
+                return
+            if deadline is not None and time.monotonic() >= deadline:
                 raise OutOfTimeError
-            if child.returncode:
-                errors.seek(0)
-                raise failure(args, errors.read())
+            errors.seek(0)
+            raise failure(args, errors.read())
 
     def start_with_hooks(
         self, args: Sequence[str], env: Env | None = None

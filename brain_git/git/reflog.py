@@ -22,7 +22,8 @@ def since(repo: Repository, time: int) -> list[ReflogEntry]:
     steps = []
     for line in process.fields(output):
         commit, selector, action = line.split(" ", 2)
-        step = ReflogEntry(commit, int(selector.removeprefix("HEAD@{").removesuffix("}")), action)
+        seconds = selector.removeprefix("HEAD@{").removesuffix("}")
+        step = ReflogEntry(commit, int(seconds), action)
         if step.time >= time:
             steps.append(step)
     return steps

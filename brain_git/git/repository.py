@@ -53,9 +53,10 @@ class Repository(process.Git):
         try:
             output = process.run(["rev-parse", "--path-format=absolute", *asked], start)
         except process.CommandError as error:
-            if "not a git repository" not in error.reason and "work tree" not in error.reason:
+            is_outside = "not a git repository" in error.reason
+            if not is_outside and "work tree" not in error.reason:
                 raise
-            kind = NotFoundError if "not a git repository" in error.reason else NoWorkTreeError
+            kind = NotFoundError if is_outside else NoWorkTreeError
             raise kind(
                 f"{start} is not in the work tree of a git repository",
                 "go into one, or make one with `git init`",

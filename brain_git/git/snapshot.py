@@ -112,7 +112,8 @@ class Snapshot:
         """How many bytes each file has, given its path and id. None of them is read."""
         sizes = {file: self._unstored_size(*file) for file in files}
         stored = [file for file in files if sizes[file] is None]
-        sizes.update(zip(stored, self.repo.objects.sizes([oid for _, oid in stored]), strict=True))
+        stored_sizes = self.repo.objects.sizes([oid for _, oid in stored])
+        sizes.update(zip(stored, stored_sizes, strict=True))
         return [sizes[file] or 0 for file in files]
 
     def _unstored_size(self, path: str, oid: str) -> int | None:

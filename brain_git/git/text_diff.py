@@ -21,6 +21,8 @@ _PLAIN = (
     "-l1000",
 )
 _HEADER = rb"(?m)^diff --git (old|new)/(\d+) (old|new)/(\d+)$"
+_PARTS_A_FILE = 5
+"""The four groups of its header, and the text up to the next one."""
 _HUNK = rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
 
 
@@ -64,8 +66,8 @@ def _parse(output: bytes, names: list[str]) -> list[TextChange]:
     """Read the patch. The header of a new or deleted file names the same side twice."""
     _, *parts = re.split(_HEADER, output)
     pairs = []
-    for start in range(0, len(parts), 5):
-        first_side, first, second_side, second, body = parts[start : start + 5]
+    for start in range(0, len(parts), _PARTS_A_FILE):
+        first_side, first, second_side, second, body = parts[start : start + _PARTS_A_FILE]
         old = names[int(first)] if first_side == b"old" else None
         new = names[int(second)] if second_side == b"new" else None
         replaced = []

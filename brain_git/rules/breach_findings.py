@@ -12,7 +12,7 @@ from brain_git.rules.append_only import CHECK, Breach
 MEND = "git brain commit -m WHY"
 _UNEXPLAINED = "the truth changed with no new timeline entry"
 _UNEXPLAINED_RULES = "the page's rules, or where they hold, changed with no new timeline entry"
-_NAME_UP_TO = 3
+_MOST_NAMED = 3
 
 
 def describe(breach: Breach, mend: str) -> list[Finding]:
@@ -41,17 +41,16 @@ def losses(breach: Breach, mend: str) -> Iterator[Finding]:
         yield _failure(breach, None, f"the page was deleted with {entries}", hint)
         return
     timeline = line_at(page.text, page.timeline_marker[0]) if page.timeline_marker else None
-    for entry in breach.lost[:_NAME_UP_TO]:
+    for entry in breach.lost[:_MOST_NAMED]:
         subject = f"the timeline entry {_name(entry)}"
         new = breach.rewordings.get(entry)
         if new:
             line = line_at(page.text, page.text.rindex(new.text))
-            yield _failure(
-                breach, line, f"{subject} was altered", f"`{mend}` {_remedy(entry, new)}"
-            )
+            hint = f"`{mend}` {_remedy(entry, new)}"
+            yield _failure(breach, line, f"{subject} was altered", hint)
         else:
             yield _failure(breach, timeline, f"{subject} was dropped", f"`{mend}` restores it")
-    more = len(breach.lost) - _NAME_UP_TO
+    more = len(breach.lost) - _MOST_NAMED
     if more > 0:
         entries = count(more, "more timeline entry was", "more timeline entries were")
         yield _failure(breach, timeline, f"{entries} lost", f"`{mend}` restores them")

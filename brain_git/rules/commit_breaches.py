@@ -54,7 +54,10 @@ def _of_amended(after: View) -> list[Breach]:
 def unreverted(
     before: View, after: View, found: list[Breach], message: str, parent: str | None
 ) -> list[Breach]:
-    """Leave out the breaches of the pages that a commit which says so exactly reverts."""
+    """Leave out the breaches that a revert explains.
+
+    The message must announce a revert, and the page must be exactly as that would leave it.
+    """
     if not found or not parent:
         return found
     revert = _revert(before, after, message, parent)
@@ -65,7 +68,7 @@ def unreverted(
 
 
 def name_reverted(head: View) -> None:
-    """Have the waiting message name each commit that `git revert --no-commit` has taken back."""
+    """Add to git's prepared message each commit that `git revert --no-commit` has taken back."""
     from brain_git.rules import reverts
 
     repo = head.repo

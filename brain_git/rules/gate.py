@@ -121,7 +121,7 @@ def _deletes(changed: Difference) -> bool:
 
 
 def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:
-    """FileCheck the links in the changed files, or in every file if one was deleted.
+    """Check the links in the changed files, or in every file if one was deleted.
 
     A vault's plain notes may link to anything, so there only pages with a truth are checked.
     """

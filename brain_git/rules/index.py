@@ -48,7 +48,7 @@ def survey(view: View, paths: Collection[str] | None = None) -> Faults:
         if view.repo.ignored([index]):
             excused.add(collection)
             continue
-        reason = _not_ours_yet(view, index)
+        reason = _older_layout(view, index)
         if reason:
             excused.add(collection)
             hint = "run `git brain reindex`"
@@ -60,7 +60,7 @@ def survey(view: View, paths: Collection[str] | None = None) -> Faults:
 
 
 def for_hand_edits(view: View, findings: list[Finding]) -> list[Finding]:
-    """The findings of `check`, for someone who may not have the program.
+    """Reword the findings of `check` for someone who may not have the program.
 
     An index that still lists the right pages is only a warning. For another, the hint has the edit.
     """
@@ -99,7 +99,7 @@ def _by_hand(finding: Finding, present: dict[str, str], wanted: dict[str, str]) 
     return replace(finding, hint=f"{finding.hint}; without git brain, {edit}")
 
 
-def _not_ours_yet(view: View, index: str) -> str | None:
+def _older_layout(view: View, index: str) -> str | None:
     """Why an index is in an older layout, if it is. That is a warning and no failure."""
     text = (view.snapshot.read(index) or b"").decode(errors="replace")
     if view.layout.role(index) == "guide":

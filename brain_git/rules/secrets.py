@@ -120,7 +120,8 @@ def mask(view: View) -> Mask:
     A commit may be older than a `redact`, so for a view of one it takes that text out too.
     """
     known = known_secrets.mask(view.home, view.repo, view.layout, Scanner(view).allows_anywhere)
-    if type(view.snapshot) is not Snapshot or not view.has_brain():
+    is_of_a_commit = type(view.snapshot) is Snapshot  # The index and the work tree are subclasses.
+    if not is_of_a_commit or not view.has_brain():
         return known
     from brain_git.rules import redacted
 
