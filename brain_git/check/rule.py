@@ -27,21 +27,20 @@ def find(diff: Diff) -> list[Finding]:
     """A failure for each breach that a change brings in. A warning where that cannot be told."""
     pages = _ChangedPages(diff)
     problems: list[FormatError] = []
-    declared = pattern_rules.declared(diff.brain, problems)
-    rules = declared + pages.unexplained_rules()
-    kept = [_misread(diff.brain, problem) for problem in problems]
+    rules = pattern_rules.declared(diff.brain, problems) + pages.unexplained_rules()
+    findings = [_misread(diff.brain, problem) for problem in problems]
     if not rules:
-        return kept
+        return findings
     scopes = _Scopes(diff, pages)
     findings_by_rule = {}
     for rule in dict.fromkeys(rules):
-        findings = list(_judge(diff, rule, pages, scopes))
-        if findings:
-            findings_by_rule[rule] = findings
-    current = pattern_rules.without_superseded(diff.brain, list(findings_by_rule))
-    for rule in current:
-        kept += findings_by_rule[rule]
-    return list(dict.fromkeys(kept))
+        of_rule = list(_judge(diff, rule, pages, scopes))
+        if of_rule:
+            findings_by_rule[rule] = of_rule
+    # It is slow to learn whether a page is superseded, so that is asked last, and of few.
+    for rule in pattern_rules.without_superseded(diff.brain, list(findings_by_rule)):
+        findings += findings_by_rule[rule]
+    return list(dict.fromkeys(findings))
 
 
 def find_global(workspace: Workspace, diff: Diff) -> list[Finding]:
@@ -64,9 +63,10 @@ class _ChangedPages:
         before = diff.brain_before
         after = diff.brain
         self._rules: dict[str, list[PageRule]] = {}
+        """The rules that each changed page had before."""
+        self._old: dict[str, Page] = {}
         self._new: dict[str, Page] = {}
         changed = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
-        self._old: dict[str, Page] = {}
         if not changed:
             return
         from brain_git.rules import append_only  # Most commits of code change no page.
@@ -102,9 +102,11 @@ class _ChangedPages:
 
         old = self._old.get(rule.path)
         new = self._new.get(rule.path)
-        if not (old and new and self.former_anchors(rule)) or sameness.same_truth(old, new):
+        had_the_rule = bool(self.former_anchors(rule))
+        if not (old and new and had_the_rule) or sameness.same_truth(old, new):
             return False
-        return bool(sameness.tally(new) - sameness.tally(old))
+        new_entries = sameness.tally(new) - sameness.tally(old)
+        return bool(new_entries)
 
 
 class _Scopes:
