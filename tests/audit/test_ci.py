@@ -16,7 +16,7 @@ BREACH = f"::error file={PAGE},line=12,title=git brain%3A timeline::the truth ch
 @pytest.fixture
 def hub(brain, tmp_path, prepared):
     prepared(brain, lambda brain: brain.create_page("queue", "Postgres. It is enough."))
-    return Hub(brain, tmp_path)
+    return Hub(brain, tmp_path, prepared)
 
 
 @pytest.fixture
@@ -49,6 +49,12 @@ def breached(hub, prepared):
 
 def note(desk, summary="Still fine"):
     desk.run("append-timeline", "--id", "queue", "--kind", "note", "--summary", summary)
+
+
+@pytest.fixture
+def noted(hub, prepared):
+    """The desk has an unpushed entry."""
+    prepared(hub.desk, note)
 
 
 @pytest.mark.slow
@@ -157,8 +163,8 @@ def test_a_deleted_branch_says_that_nothing_was_checked(hub, ci):
 @pytest.mark.parametrize(
     ("branch", "status", "level"), [("main", 1, "error"), ("own", 0, "warning")]
 )
+@pytest.mark.usefixtures("noted")
 def test_a_force_push_that_drops_entries(hub, brain, ci, branch, status, level):
-    note(brain)
     hub.push(f"refs/heads/{branch}")
     brain.git("reset", "-q", "--hard", "HEAD~")
     brain.commit({"src/app.py": "instead\n"})
@@ -169,25 +175,25 @@ def test_a_force_push_that_drops_entries(hub, brain, ci, branch, status, level):
     assert re.search(rf"::{level} .*what it held is unchecked", ci(event, status=status)[0])
 
 
+@pytest.mark.usefixtures("noted")
 def test_a_force_push_that_only_rewords_a_commit_passes(hub, brain, ci):
-    note(brain)
     hub.push()
     brain.git("commit", "-q", "--amend", "-m", "Reworded")
     assert "PASS  verify" in ci(hub.push())[0]
 
 
-def test_history_that_cannot_be_fetched_fails(hub, brain, ci):
-    note(brain)
+@pytest.mark.usefixtures("noted")
+def test_history_that_cannot_be_fetched_fails(hub, ci):
     out, _ = ci(hub.push(), status=1, prepare=lambda _: shutil.rmtree(hub.remote.path))
     assert "history was not verified: the checkout is shallow" in out
 
 
-def test_a_shallow_checkout_that_holds_the_range_needs_no_fetch(hub, brain, ci):
+@pytest.mark.usefixtures("noted")
+def test_a_shallow_checkout_that_holds_the_range_needs_no_fetch(hub, ci):
     def cut_off(checkout):
         checkout.git("fetch", "-q", "--depth=2", "origin", "main")
         checkout.git("remote", "remove", "origin")
 
-    note(brain)
     assert "PASS  verify" in ci(hub.push(), prepare=cut_off)[0]
 
 

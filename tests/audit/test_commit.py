@@ -111,8 +111,13 @@ def test_a_commit_that_silently_reverted_a_write_is_mended(queue):
     assert verify_says(queue) == []
 
 
+@pytest.fixture
+def other_page(queue, prepared):
+    prepared(queue, lambda queue: queue.create_page("other"))
+
+
+@pytest.mark.usefixtures("other_page")
 def test_a_pushed_breach_does_not_take_the_reason_of_another_edit(queue, push):
-    queue.create_page("other")
     queue.replace(PAGE, REDIS, POSTGRES)
     queue.commit()
     push(queue)
@@ -134,8 +139,8 @@ def test_with_nothing_else_to_do_pushed_commits_are_mended(queue, push):
 
 
 @pytest.mark.parametrize(("cwd", "name"), [("", PAGE), ("src", f"../{PAGE}"), ("src", "queue")])
+@pytest.mark.usefixtures("other_page")
 def test_paths_limit_what_is_committed(queue, cwd, name):
-    queue.create_page("other")
     queue.replace("brain/pages/other.md", "It holds.", "It held.")
     queue.replace(PAGE, REDIS, POSTGRES)
     queue.run("commit", "-m", "Why", name, cwd=cwd)

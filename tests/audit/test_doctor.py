@@ -162,9 +162,8 @@ def test_a_planted_fault_is_found_by_its_check_alone(sound, check, status, plant
     assert troubled(sound) == {check: status}
 
 
-def test_a_fresh_init_has_no_warning_and_every_check_has_a_fault_above(sound, repo):
-    repo.run("init")
-    assert troubled(repo) == troubled(sound) == {}
+def test_a_fresh_init_has_no_warning_and_every_check_has_a_fault_above(sound, started):
+    assert troubled(started) == troubled(sound) == {}
     assert {item.check for item in sound.library.checks.doctor().checks} == {f[0] for f in FAULTS}
 
 

@@ -8,21 +8,29 @@ from tests.support.skills import skill
 
 FOLDER = ".claude/skills/alpha"
 EXAMPLE = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n"
+UPSTREAM = "file:///registries/upstream"
+"""An address that is the same in every test, so that a repository which names it can be copied."""
 
 
 @pytest.fixture
-def upstream(tmp_path):
-    made = Sandbox.create(tmp_path / "upstream")
-    made.commit({"SKILL.md": skill("alpha"), "run.sh": "one\n", "example.md": EXAMPLE})
-    return made
+def upstream(tmp_path, sealed, prepared):
+    def publish(made):
+        files = {"SKILL.md": skill("alpha"), "run.sh": "one\n", "example.md": EXAMPLE}
+        Sandbox.create(made.path).commit(files)
+
+    made = Sandbox(tmp_path / "upstream")
+    with (sealed / ".gitconfig").open("a") as config:
+        config.write(f'[url "{made.path.as_uri()}"]\ninsteadOf = {UPSTREAM}\n')
+    return prepared(made, publish)
 
 
 @pytest.fixture
-def installed(repo, upstream, prepared):
-    prepared(repo, lambda repo: repo.run("init"))
-    repo.run("install", "alpha", "--from", upstream.path.as_uri())
-    install(repo)
-    return repo
+def installed(started, upstream, prepared):
+    def install_alpha(repo):
+        repo.run("install", "alpha", "--from", UPSTREAM)
+        install(repo)
+
+    return prepared(started, install_alpha)
 
 
 def test_the_markers_of_an_update_fail_everywhere(installed, upstream, tmp_path):

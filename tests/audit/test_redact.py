@@ -142,28 +142,28 @@ def test_no_cache_site_or_quoted_message_keeps_the_text(repo, tmp_path):
     assert (quotes(), keepers()) == ([], [])
 
 
-def test_text_that_only_a_commit_message_holds_stays_hidden_after_a_rebase(repo):
+def test_text_that_only_a_commit_message_holds_stays_hidden_after_a_rebase(started):
     def shown():
-        return repo.run("search", "--commits", "wombat", "--json").out
+        return started.run("search", "--commits", "wombat", "--json").out
 
-    repo.run("init")
-    repo.git("branch", "start")
+    started.git("branch", "start")
     reason = "Because the password Zanzibar-991 was rotated."
-    repo.commit({"src/app.py": "new\n"}, f"Use wombat login\n\n{reason}")
+    started.commit({"src/app.py": "new\n"}, f"Use wombat login\n\n{reason}")
     assert "Zanzibar" in shown()
-    repo.run("redact", stdin="Zanzibar-991")
+    started.run("redact", stdin="Zanzibar-991")
     assert "password [REDACTED] was" in shown()
-    assert holders(repo, "Zanzibar") == []
-    caches = (repo / ".git/brain").glob("*.sqlite")
+    assert holders(started, "Zanzibar") == []
+    caches = (started / ".git/brain").glob("*.sqlite")
     assert not any(b"zanzibar" in file.read_bytes().lower() for file in caches)
-    assert "already redacted" in repo.run("redact", stdin="Zanzibar-991", status=1).err
+    assert "already redacted" in started.run("redact", stdin="Zanzibar-991", status=1).err
 
-    repo.git("checkout", "-q", "start")
-    repo.commit({"other.txt": "other\n"})
-    repo.git("rebase", "-q", "start", "@{-1}")
-    repo.git("clone", "-q", "--no-local", ".", "../clone")
+    started.git("checkout", "-q", "start")
+    started.commit({"other.txt": "other\n"})
+    started.git("rebase", "-q", "start", "@{-1}")
+    started.git("clone", "-q", "--no-local", ".", "../clone")
     assert (
-        "password [REDACTED] was" in repo.run("search", "--commits", "wombat", cwd="../clone").out
+        "password [REDACTED] was"
+        in started.run("search", "--commits", "wombat", cwd="../clone").out
     )
 
 

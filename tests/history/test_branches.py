@@ -3,17 +3,23 @@
 import pytest
 
 from tests.support.sandbox import Sandbox
-from tests.support.teams import Team, assert_sound, believe, diverge, note, with_driver
+from tests.support.teams import assert_sound, believe, diverge, note, with_driver
+
+
+@pytest.fixture
+def spike(team, prepared):
+    """The editor's clone, on a branch with code to throw away and an entry to keep."""
+
+    def try_something(editor):
+        editor.git("switch", "-qc", "spike")
+        editor.commit({"src/app.py": "junk\n"})
+        note(editor, "A dead end")
+
+    return prepared(team.editor, try_something)
 
 
 @pytest.mark.parametrize("onto", ["main", "origin/main"])
-def test_sync_carries_a_lesson_off_a_pushed_spike(brain, tmp_path, onto):
-    brain.create_page("queue")
-    team = Team(brain, tmp_path)
-    spike = team.editor
-    spike.git("switch", "-qc", "spike")
-    spike.commit({"src/app.py": "junk\n"})
-    note(spike, "A dead end")
+def test_sync_carries_a_lesson_off_a_pushed_spike(team, spike, onto):
     spike.git("push", "-qu", "origin", "spike")
     team.reviewer.commit({"src/new.py": "kept\n"})
     team.reviewer.git("push", "-q")

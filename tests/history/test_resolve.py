@@ -98,14 +98,24 @@ def test_checking_out_one_side_loses_none_of_the_others_entries(disagreeing):
     assert (page_of(disagreeing).truth, summaries(disagreeing)) == ("Kafka.", ["Kafka", "Redis"])
 
 
-@pytest.mark.parametrize("disputed", [False, True])
-def test_an_entry_follows_a_rename_that_git_cannot_see(shared, disputed):
-    def rewrite():
+@pytest.fixture
+def rewritten(shared, prepared):
+    """The branch `side` has renamed the page to `jobs`, and kept none of its truth."""
+
+    def rewrite(shared):
+        shared.git("switch", "-qc", "side")
         shared.library.pages.rename("queue", "jobs")
         believe(shared, "Nothing like it was.\n" * 100, "jobs")
+        shared.git("switch", "-q", "main")
 
+    prepared(shared, rewrite)
+
+
+@pytest.mark.parametrize("disputed", [False, True])
+@pytest.mark.usefixtures("rewritten")
+def test_an_entry_follows_a_rename_that_git_cannot_see(shared, disputed):
     late = partial(believe, truth="Other.") if disputed else note
-    diverge(shared, rewrite, lambda: late(shared, summary="Late"))
+    late(shared, summary="Late")
     assert "modify/delete" in shared.git("merge", "side", status=1)
     if disputed:
         assert "moved it to brain/pages/jobs.md" in shared.run("resolve", status=1).out
@@ -115,14 +125,24 @@ def test_an_entry_follows_a_rename_that_git_cannot_see(shared, disputed):
     assert_sound(shared)
 
 
-@pytest.mark.parametrize(("flag", "name"), [("--ours", "tasks"), ("--theirs", "jobs")])
-def test_of_two_new_names_one_is_chosen_and_gets_every_entry(shared, flag, name):
+@pytest.fixture
+def renamed_on_both(shared, prepared):
+    """The page is `jobs` on the branch `side` and `tasks` on `main`, with a new entry on each."""
+
     def rename(to):
         shared.library.pages.rename("queue", to)
         note(shared, to, to)
 
-    believe(shared, "Long enough for git to follow.\n" * 30)
-    diverge(shared, partial(rename, "jobs"), partial(rename, "tasks"))
+    def rename_twice(shared):
+        believe(shared, "Long enough for git to follow.\n" * 30)
+        diverge(shared, partial(rename, "jobs"), partial(rename, "tasks"))
+
+    prepared(shared, rename_twice)
+
+
+@pytest.mark.parametrize(("flag", "name"), [("--ours", "tasks"), ("--theirs", "jobs")])
+@pytest.mark.usefixtures("renamed_on_both")
+def test_of_two_new_names_one_is_chosen_and_gets_every_entry(shared, flag, name):
     shared.git("merge", "side", status=1)
     shared.run("resolve", flag)
     assert shared.git("ls-files", "brain/pages") == f"brain/pages/{name}.md"

@@ -24,6 +24,32 @@ def hook(sandbox, path, script):
     (sandbox / path).chmod(0o755)
 
 
+@pytest.fixture
+def reviewer_ahead(team, prepared):
+    """The team's reviewer has the unpushed entry `Mine`."""
+    prepared(team.reviewer, lambda reviewer: note(reviewer, "Mine"))
+
+
+@pytest.fixture
+def both_ahead(team, prepared):
+    """The editor has the unpushed entry `First`, and the reviewer `Second`."""
+
+    def note_first(editor):
+        note(editor, "First")
+
+    def note_second(reviewer):
+        note(reviewer, "Second")
+
+    prepared(team.editor, note_first)
+    prepared(team.reviewer, note_second)
+
+
+@pytest.fixture
+def renamed(team, prepared):
+    """The editor has renamed `queue` to `jobs`, and has not pushed that."""
+    prepared(team.editor, lambda editor: editor.library.pages.rename("queue", "jobs"))
+
+
 def test_both_clones_end_up_with_everything_and_need_no_driver(team):
     for clone, name in ((team.editor, "alpha"), (team.reviewer, "beta")):
         note(clone, name)
@@ -38,11 +64,11 @@ def test_both_clones_end_up_with_everything_and_need_no_driver(team):
     assert_sound(team.reviewer)
 
 
+@pytest.mark.usefixtures("reviewer_ahead")
 def test_unrelated_work_is_no_obstacle_and_stays_as_it_was(team):
     team.editor.commit({"src/other.py": "new\n"})
     team.editor.git("push", "-q")
     clone = team.reviewer
-    note(clone, "Mine")
     clone.write("src/app.py", "staged\n")
     clone.git("add", "src/app.py")
     clone.write("src/app.py", "and edited\n")
@@ -60,21 +86,31 @@ def test_an_edit_to_an_incoming_file_stops_it(team):
     assert team.reviewer.read("src/app.py") == "mine\n"
 
 
+@pytest.fixture
+def noted_late(team, prepared):
+    prepared(team.reviewer, lambda reviewer: note(reviewer, "Late"))
+
+
+@pytest.mark.usefixtures("renamed", "noted_late")
 def test_an_entry_follows_a_page_that_was_renamed_and_rewritten(team):
-    team.editor.library.pages.rename("queue", "jobs")
     believe(team.editor, "Nothing like it was.\n" * 100, "jobs")
     team.editor.run("sync")
-    note(team.reviewer, "Late")
     team.reviewer.run("sync")
     assert "Late" in summaries(team.reviewer, "jobs")
     assert_sound(team.reviewer)
 
 
+@pytest.fixture
+def name_taken(team, renamed, prepared):
+    def take_the_name(editor):
+        editor.create_page("queue", "Another subject.", "--title", "Waiting lines")
+
+    prepared(team.editor, take_the_name)
+
+
 @pytest.mark.parametrize("first", ["editor", "reviewer"])
+@pytest.mark.usefixtures("name_taken", "noted_late")
 def test_an_entry_follows_its_page_when_another_takes_the_old_name(team, first):
-    team.editor.library.pages.rename("queue", "jobs")
-    team.editor.create_page("queue", "Another subject.", "--title", "Waiting lines")
-    note(team.reviewer, "Late")
     for name in (first, "editor", "reviewer"):
         getattr(team, name).run("sync")
     assert "Late" in summaries(team.reviewer, "jobs")
@@ -82,8 +118,8 @@ def test_an_entry_follows_its_page_when_another_takes_the_old_name(team, first):
     assert_sound(team.reviewer)
 
 
+@pytest.mark.usefixtures("renamed")
 def test_a_link_that_the_two_sides_broke_together_is_named(team):
-    team.editor.library.pages.rename("queue", "jobs")
     team.editor.run("sync")
     team.reviewer.create_page("retries", "See [[queue]].")
     assert "broken link [[queue]]" in team.reviewer.run("sync").err
@@ -103,9 +139,8 @@ def test_a_disagreement_changes_nothing_and_the_hint_works(team):
     assert team.hub.head == team.reviewer.head
 
 
+@pytest.mark.usefixtures("both_ahead")
 def test_it_tries_again_when_another_clone_gets_there_first(team):
-    note(team.editor, "First")
-    note(team.reviewer, "Second")
     overtake = f'rm "$0"; unset GIT_DIR; git -C "{team.editor.path}" push -q'
     hook(team.reviewer, ".git/hooks/pre-push", overtake)
     done = team.reviewer.run("sync", "--json").json
@@ -132,10 +167,10 @@ def test_unpushed_code_is_never_published(team, how):
     assert team.hub.head == published
 
 
+@pytest.mark.usefixtures("reviewer_ahead")
 def test_a_merge_that_throws_away_the_teams_code_is_not_published(team):
     published = team.editor.commit({"src/app.py": "new\n"})
     team.editor.git("push", "-q")
-    note(team.reviewer, "Mine")
     team.reviewer.git("pull", "-q", "--no-rebase", "--no-edit", "-s", "ours")
     assert "outside the brain" in team.reviewer.run("sync", status=1).err
     assert team.hub.head == published
@@ -180,10 +215,10 @@ def test_the_redaction_of_a_published_text_goes_out_at_once(team):
     assert team.editor.run("sync").out == "origin/main: pushed 2 commits\n"
 
 
+@pytest.mark.usefixtures("ahead")
 def test_a_pre_push_hook_has_git_as_the_user_has_it(team):
     script = 'git diff --quiet origin/main HEAD -- "*.md" || { echo Not yet >&2; exit 1; }'
     hook(team.editor, ".git/hooks/pre-push", script)
-    note(team.editor, "Mine")
     assert "Not yet" in team.editor.run("sync", status=1).err
 
 
@@ -219,10 +254,10 @@ def test_lost_history_is_not_published(team):
     assert team.hub.head == team.editor.head
 
 
+@pytest.mark.usefixtures("ahead")
 def test_it_carries_the_brains_tags_and_no_others(team):
     clone = team.editor
     clone.git("config", "fetch.prune", "true")
-    note(clone, "Mine")
     clone.git("tag", "-am", "Skill", "brain/lint/1-abc")
     clone.git("update-ref", "refs/brain/deploy/1-abc", "HEAD")
     clone.git("tag", "-am", "Release", "v1")
@@ -243,9 +278,9 @@ def test_offline_it_keeps_the_commits_and_says_so(team, tmp_path):
     assert team.editor.state() == before
 
 
+@pytest.mark.usefixtures("ahead")
 def test_a_protected_branch_refuses_and_a_proposal_goes_through(team):
     hook(team.hub, "hooks/update", '[ "$1" != refs/heads/main ] || { echo Reviews only; exit 1; }')
-    note(team.editor, "Mine")
     team.editor.git("tag", "brain/lint/1-abc")
     refused = team.editor.run("sync", status=1).err
     assert "Reviews only" in refused and "sync --branch" in refused
@@ -276,10 +311,10 @@ def test_a_proposal_has_the_brains_changes_alone_and_can_be_added_to(team):
     assert_sound(team.reviewer)
 
 
+@pytest.mark.usefixtures("reviewer_ahead")
 def test_a_proposal_does_not_bring_upstream_into_a_branch_of_code(team):
     release = team.editor.commit({"src/app.py": "fixed\n"})
     team.editor.git("push", "-q", "origin", "HEAD:release")
-    note(team.reviewer, "Mine")
     assert "name a new branch" in team.reviewer.run("sync", "--branch", "release", status=1).err
     assert team.hub.git("rev-parse", "release") == release
 
@@ -305,12 +340,12 @@ def test_code_does_not_count_as_published_where_the_remote_lacks_it(team, tmp_pa
     assert empty.git("branch") == ""
 
 
+@pytest.mark.usefixtures("ahead")
 def test_a_clone_that_pushes_to_a_fork_leaves_upstream_alone(team, tmp_path):
     clone, published = team.editor, team.hub.git("show-ref")
     fork = team.hub.clone(tmp_path / "fork.git", "--bare")
     clone.git("remote", "add", "fork", fork.path)
     clone.git("config", "remote.pushDefault", "fork")
-    note(clone, "Mine")
     assert "set to push to fork" in clone.run("sync", status=1).err
     assert clone.run("sync", "--branch", "notes").out == "fork/notes: pushed 1 commit\n"
     assert (fork.git("rev-parse", "notes"), team.hub.git("show-ref")) == (clone.head, published)
@@ -323,10 +358,9 @@ def test_a_tag_that_differs_is_named(team):
     assert "the tag brain/lint/1-abc differs" in team.reviewer.run("sync", status=1).err
 
 
+@pytest.mark.usefixtures("both_ahead")
 def test_a_dry_run_moves_no_branch(team):
-    note(team.editor, "First")
     team.editor.run("sync")
-    note(team.reviewer, "Second")
     heads = team.hub.head, team.reviewer.head
     shown = team.reviewer.run("sync", "--dry-run").out
     assert "+  summary: First" in shown and "would take in 1 commit, push 1 commit" in shown
@@ -393,9 +427,9 @@ def test_a_new_brain_with_skills_and_scans_on_both_sides_syncs(repo, tmp_path, c
     assert len(team.hub.git("tag").split()) == 4
 
 
+@pytest.mark.usefixtures("ahead")
 def test_a_failure_that_only_looks_like_a_race_is_not_retried_for_long(team):
     team.hub.git("branch", "notes")
-    note(team.editor, "Mine")
     assert (
         "'refs/heads/notes' exists" in team.editor.run("sync", "--branch", "notes/x", status=1).err
     )

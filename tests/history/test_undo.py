@@ -82,10 +82,18 @@ def test_undoing_a_rename_brings_back_the_name_and_the_links(shared):
     assert_sound(shared)
 
 
+@pytest.fixture
+def changed_twice(shared, prepared):
+    def believe_twice(shared):
+        believe(shared, "One.")
+        believe(shared, "Two.")
+
+    prepared(shared, believe_twice)
+
+
 @pytest.mark.parametrize("target", ["HEAD~", "HEAD~2"], ids=["update", "creation"])
+@pytest.mark.usefixtures("changed_twice")
 def test_it_refuses_when_a_later_truth_depends_on_it(shared, target):
-    believe(shared, "One.")
-    believe(shared, "Two.")
     before = shared.state()
     refused = shared.run("undo", target, status=1).err
     assert "later changes to brain/pages/queue.md" in refused and shared.head[:7] in refused
@@ -186,17 +194,16 @@ def test_it_does_not_assume_that_a_teammates_work_is_meant(team):
     assert "is by Editor" in team.reviewer.run("undo", status=1).err
 
 
-def test_what_cannot_be_undone_is_explained(repo):
-    repo.run("init")
-    founding = repo.head
-    repo.create_page("queue", "The word is swordfish.")
-    repo.run("redact", stdin="swordfish")
-    assert "bring back what it redacted" in repo.run("undo", status=1).err
-    assert "made the brain" in repo.run("undo", founding, status=1).err
-    assert "not a commit" in repo.run("undo", "nonsense", status=1).err
+def test_what_cannot_be_undone_is_explained(started):
+    founding = started.head
+    started.create_page("queue", "The word is swordfish.")
+    started.run("redact", stdin="swordfish")
+    assert "bring back what it redacted" in started.run("undo", status=1).err
+    assert "made the brain" in started.run("undo", founding, status=1).err
+    assert "not a commit" in started.run("undo", "nonsense", status=1).err
     for span in ("HEAD~2..HEAD", "^HEAD"):
-        assert "is a range" in repo.run("undo", span, status=2).err
-    assert "git revert" in repo.run("undo", f"{founding}~", status=1).err
+        assert "is a range" in started.run("undo", span, status=2).err
+    assert "git revert" in started.run("undo", f"{founding}~", status=1).err
 
 
 def test_an_undo_does_not_quote_what_has_been_redacted(shared):

@@ -30,10 +30,18 @@ def branch(brain, name, old, new, files):
     brain.run("confirm", "p", "--summary", name)
 
 
+@pytest.fixture
+def confirmed_on_two_branches(two, prepared):
+    def confirm_twice(two):
+        branch(two, "one", "1", "10", {"lib/x.txt": "2", "lib/new.txt": ""})
+        branch(two, "two", "2", "20", {"lib/y.txt": "2"})
+
+    prepared(two, confirm_twice)
+
+
 @pytest.mark.parametrize("how", ["merge --no-edit", "merge --squash", "rebase"])
+@pytest.mark.usefixtures("confirmed_on_two_branches")
 def test_branches_that_confirm_one_page_join_with_no_driver(two, tmp_path, how):
-    branch(two, "one", "1", "10", {"lib/x.txt": "2", "lib/new.txt": ""})
-    branch(two, "two", "2", "20", {"lib/y.txt": "2"})
     server = two.clone(tmp_path / "server")
     server.git(*how.split(), "origin/one")
     server.commit()
@@ -45,8 +53,14 @@ def test_branches_that_confirm_one_page_join_with_no_driver(two, tmp_path, how):
     assert stale(server) == {"p": (["lib"], ["lib/x.txt", "lib/y.txt"])}
 
 
+@pytest.fixture
+def confirmed_on_a_branch(two, prepared):
+    """The branch `one` is checked out, which changes `f` and then confirms the page."""
+    prepared(two, lambda two: branch(two, "one", "1", "10", {}))
+
+
+@pytest.mark.usefixtures("confirmed_on_a_branch")
 def test_a_revert_or_an_undo_takes_a_confirmation_back(two):
-    branch(two, "one", "1", "10", {})
     [event] = two.library.recall.timeline("p", kind="evidence")
     assert (event.commit, event.path) == (two.head, "brain/pages/p.md")
     two.run("undo")
@@ -59,8 +73,8 @@ def test_a_revert_or_an_undo_takes_a_confirmation_back(two):
     two.run("verify")
 
 
+@pytest.mark.usefixtures("confirmed_on_a_branch")
 def test_a_confirmation_follows_a_rename_on_another_branch(two):
-    branch(two, "one", "1", "10", {})
     two.git("switch", "-q", "main")
     two.run("rename-page", "p", "q")
     two.create_page("p", "Another.", "--covers", "a.py::f,a.py::g")
@@ -68,8 +82,8 @@ def test_a_confirmation_follows_a_rename_on_another_branch(two):
     assert (list(stale(two)), confirmed(two)) == (["p"], [("q", "one")])
 
 
+@pytest.mark.usefixtures("confirmed_on_a_branch")
 def test_a_new_truth_starts_afresh_and_undoing_it_does_not(two):
-    branch(two, "one", "1", "10", {})
     two.commit({"a.py": CODE.replace("1", "100")})
     two.run("update-truth", "--id", "p", stdin="A hundred.")
     two.commit({"a.py": CODE.replace("1", "10")})

@@ -26,6 +26,16 @@ def states(box):
     return {entry["id"]: entry["state"] for entry in box.run("diary", "list", "--json").json}
 
 
+@pytest.fixture
+def due_tomorrow(diary, prepared):
+    prepared(diary, lambda diary: add(diary, "Order tiles", "tomorrow"))
+
+
+@pytest.fixture
+def due_on_friday(diary, prepared):
+    prepared(diary, lambda diary: add(diary, "Order tiles", "friday"))
+
+
 def test_a_note_is_born_closed_and_a_task_lives_on_its_due_day(diary):
     add(diary, "Met the plumber")
     add(diary, "Order tiles", "friday")
@@ -45,15 +55,15 @@ def test_a_note_is_born_closed_and_a_task_lives_on_its_due_day(diary):
     }
 
 
+@pytest.mark.usefixtures("due_tomorrow")
 def test_state_follows_the_clock_with_no_write(diary, clock):
-    add(diary, "Order tiles", "tomorrow")
     for day, state in (("23", "open"), ("24", "late")):
         clock(f"2026-06-{day}T00:30:00+02:00")
         assert states(diary) == {"order-tiles": state}
 
 
+@pytest.mark.usefixtures("due_tomorrow")
 def test_postponing_moves_the_file_across_years_and_extends_the_record(diary, clock):
-    add(diary, "Order tiles", "tomorrow")
     diary.run("diary", "postpone", "order-tiles", "+3d")
     clock("2026-06-25T09:30:00+02:00")
     diary.run("diary", "postpone", "order-tiles", "2027-01-04")
@@ -83,8 +93,8 @@ def test_only_dropped_is_stored_and_a_closed_entry_stays_closed(diary):
     assert "was dropped" in diary.run("diary", "postpone", "order-tiles", "+1d", status=1).err
 
 
+@pytest.mark.usefixtures("due_tomorrow")
 def test_every_form_of_link_follows_a_move(diary):
-    add(diary, "Order tiles", "tomorrow")
     truth = "[[order-tiles]] [[{0}-order-tiles|it]] [x](../../diary/{1}/{0}-order-tiles.md#a)"
     diary.library.pages.update_truth("kitchen", truth.format("2026-06-23", 2026))
     diary.run("diary", "postpone", "order-tiles", "2027-01-04")
@@ -113,8 +123,8 @@ def test_several_open_namesakes_are_listed_and_a_dated_name_picks_one(diary):
     assert [entry.state for entry in diary.library.diary.list()] == ["done", "coming"]
 
 
+@pytest.mark.usefixtures("due_on_friday")
 def test_a_retried_add_changes_nothing(diary):
-    add(diary, "Order tiles", "friday")
     head = diary.head
     assert "already" in add(diary, "Order tiles", "friday").out
     assert diary.head == head
@@ -131,8 +141,8 @@ def test_a_retried_add_changes_nothing(diary):
         (["list", "--state", "nope"], 2, "late, open, coming"),
     ],
 )
+@pytest.mark.usefixtures("due_on_friday")
 def test_bad_input_is_explained_and_changes_nothing(diary, args, status, words):
-    add(diary, "Order tiles", "friday")
     before = diary.state()
     assert words in diary.run("diary", *args, status=status).err
     assert diary.state() == before
@@ -195,8 +205,8 @@ def test_a_project_is_seen_with_its_entities_and_its_diary(diary):
     assert "Ask [[plumber]].\n\nEntities\n  people  painter" in diary.run("project", "kitchen").out
 
 
+@pytest.mark.usefixtures("due_on_friday")
 def test_renaming_a_project_takes_its_diary_along(diary):
-    add(diary, "Order tiles", "friday")
     diary.run("rename-page", "kitchen", "galley")
     assert [entry.id for entry in diary.library.diary.list(project="galley")] == ["order-tiles"]
 

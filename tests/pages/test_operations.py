@@ -28,11 +28,10 @@ def test_help_shows_a_method_with_plain_types():
     assert "archive(self, /, id: str, *, reversal_summary: str | None = None)" in text
 
 
-def test_reading_a_page_loads_no_operation(repo):
-    repo.run("init")
-    repo.create_page("queue", "Redis.")
+def test_reading_a_page_loads_no_operation(started):
+    started.create_page("queue", "Redis.")
     script = "import sys, brain_git; brain_git.Brain().pages.text('queue'); print(*sys.modules)"
-    loaded = set(repo.process(sys.executable, "-c", script).out.split())
+    loaded = set(started.process(sys.executable, "-c", script).out.split())
     assert "brain_git.pages.operations" in loaded
     assert not loaded & {row.function.__module__ for _, row in operations.rows()}
     assert "pydantic" not in loaded

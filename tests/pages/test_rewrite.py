@@ -8,14 +8,6 @@ import pytest
 from tests.support.guarding import PAGE, POSTGRES, REDIS, summaries, update
 
 
-@pytest.fixture
-def queue(brain, prepared):
-    def add_queue(brain):
-        brain.create_page("queue", REDIS)
-
-    return prepared(brain, add_queue)
-
-
 def truth(sandbox, id="queue"):
     return sandbox.library.pages.read(id).truth
 

@@ -7,11 +7,17 @@ from tests.support.sandbox import Sandbox
 
 
 @pytest.fixture
-def own(brain):
-    brain.commit({"jobs.py": "TRIES = 2\n"})
-    brain.create_page("tries", "A job is tried again.", "-g", "--covers", "jobs.py")
-    brain.run("append-timeline", "-g", "tries", "--kind", "evidence", "--summary", "Seen in May")
-    return Sandbox(global_folder())
+def own(brain, prepared):
+    def add_code(brain):
+        brain.commit({"jobs.py": "TRIES = 2\n"})
+
+    def add_own_page(_global_brain):
+        brain.create_page("tries", "A job is tried again.", "-g", "--covers", "jobs.py")
+        evidence = ["--kind", "evidence", "--summary", "Seen in May"]
+        brain.run("append-timeline", "-g", "tries", *evidence)
+
+    prepared(brain, add_code)
+    return prepared(Sandbox(global_folder()), add_own_page)
 
 
 def test_the_page_moves_with_its_timeline_and_confirmations(brain, own):

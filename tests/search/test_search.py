@@ -233,13 +233,12 @@ def test_a_typo_finds_its_word(brain):
     assert "nothing has 'postgers', so it was read as 'Postgres'" in run.err
 
 
-def test_a_blank_root_page_is_found_only_by_its_name(repo):
-    repo.run("init")
+def test_a_blank_root_page_is_found_only_by_its_name(started):
 
     def found(words):
-        return [hit["id"] for hit in repo.run("search", words, "--json").json]
+        return [hit["id"] for hit in started.run("search", words, "--json").json]
 
     assert "flow" not in found("random mask key")
     assert found("flow")[0] == "flow"
-    repo.run("update-root", "flow", stdin="A frame is sent.")
+    started.run("update-root", "flow", stdin="A frame is sent.")
     assert "flow" in found("random mask key")

@@ -9,13 +9,21 @@ ZEROS = "0" * 40
 
 
 class Hub:
-    def __init__(self, desk, folder):
-        self.desk, self.folder, self._jobs = desk, folder, count()
-        self.remote = desk.clone(folder / "hub.git", "--bare")
-        # GitHub serves any commit that it still has, on a branch or not.
-        self.remote.git("config", "uploadpack.allowAnySHA1InWant", "true")
-        desk.git("remote", "add", "origin", self.remote.path.as_uri())
-        desk.git("fetch", "-q", "origin")
+    def __init__(self, desk, folder, prepared):
+        """The desk lies in `folder`, and gets the hub as its `origin`."""
+
+        def clone_bare(remote):
+            desk.clone(remote.path, "--bare")
+            # GitHub serves any commit that it still has, on a branch or not.
+            remote.git("config", "uploadpack.allowAnySHA1InWant", "true")
+
+        def add_origin(desk):
+            desk.git("remote", "add", "origin", "../hub.git")
+            desk.git("fetch", "-q", "origin")
+
+        self.folder, self._jobs = folder, count()
+        self.remote = prepared(Sandbox(folder / "hub.git"), clone_bare)
+        self.desk = prepared(desk, add_origin)
 
     def tip(self, ref):
         return self.remote.git("rev-parse", "-q", "--verify", ref, status=None) or ZEROS

@@ -28,6 +28,12 @@ def every_object(sandbox):
     return sandbox.git("cat-file", "--batch-all-objects", "--batch")
 
 
+@pytest.fixture
+def private_page(queue, prepared):
+    """The page `private` is committed, under the filter `rot13`."""
+    prepared(queue, lambda queue: encrypt(queue).run(*CREATE))
+
+
 @pytest.mark.parametrize("kind", ["rot13", pytest.param("git-crypt", marks=pytest.mark.slow)])
 def test_no_object_holds_an_encrypted_pages_text(queue, kind):
     encrypt(queue, kind).run(*CREATE)
@@ -52,8 +58,8 @@ def test_an_index_that_is_encrypted_too_lists_titles(queue):
     assert codecs.encode("Hidden title", "rot13") in queue.git("show", "HEAD:brain/index.md")
 
 
+@pytest.mark.usefixtures("private_page")
 def test_a_rename_out_of_the_filter_is_refused_and_one_within_it_is_not(queue):
-    encrypt(queue).run(*CREATE)
     assert (
         "is encrypted" in queue.run("rename-page", "private", "open", "--no-verify", status=1).err
     )
@@ -61,8 +67,8 @@ def test_a_rename_out_of_the_filter_is_refused_and_one_within_it_is_not(queue):
     assert "Hidden" not in every_object(queue)
 
 
+@pytest.mark.usefixtures("private_page")
 def test_a_copy_out_of_the_filter_is_refused(queue):
-    encrypt(queue).run(*CREATE)
     with pytest.raises(BrainError, match="is encrypted"):
         land(queue, lambda change, view: change.write("copy.md", view.text(PRIVATE)))
 
@@ -100,8 +106,8 @@ def test_a_page_with_an_ident_keyword(queue):
     assert queue.status == []
 
 
+@pytest.mark.usefixtures("private_page")
 def test_a_write_without_a_commit_may_not_leak_either(queue):
-    encrypt(queue).run(*CREATE)
     assert "encrypted" in queue.run("rename-page", "private", "open", "--no-commit", status=1).err
     (queue / PRIVATE).rename(queue / "brain/pages/open.md")
     assert "encrypted" in queue.run("commit", "-m", "Moved", status=1).err
