@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.doctor import findings_of
 from tests.support.hooks import commit, new_page, script
 from tests.support.programs import npm
 
@@ -22,8 +23,7 @@ repos:
 
 
 def hook_findings(box):
-    found = box.run("doctor", "--json", status=None).json["findings"]
-    return [finding["message"] for finding in found if finding["check"] == "hooks"]
+    return [finding.message for finding in findings_of(box, "hooks")]
 
 
 def assert_guarded(box):

@@ -6,6 +6,7 @@ import pytest
 
 from brain_git.clone import managers
 from brain_git.store.agents import AGENTS
+from tests.support.doctor import findings_of
 from tests.support.hooks import commit, new_page, script
 from tests.support.programs import npm
 from tests.support.sandbox import Sandbox
@@ -98,8 +99,7 @@ def assert_guarded(repo):
 
 
 def clone_warnings(repo):
-    found = repo.run("doctor", "--offline", "--json", status=None).json["findings"]
-    return [item["message"] for item in found if item["check"] in ("hooks", "merge-driver")]
+    return [finding.message for finding in findings_of(repo, "hooks", "merge-driver")]
 
 
 def test_every_hook_manager_is_tried():

@@ -8,6 +8,7 @@ from brain_git.formats import jsonc
 from brain_git.setup import wire
 from brain_git.store.instruction_files import BLOCK, POINTER
 from brain_git.write.workspace import Options, Workspace
+from tests.support.doctor import findings_of
 
 SETTINGS = ".claude/settings.json"
 
@@ -169,8 +170,7 @@ THEIRS = {
 
 
 def wiring_faults(box):
-    found = box.run("doctor", "--json", "--offline", status=None).json["findings"]
-    return {f["path"]: f["message"] for f in found if f["check"] in ("agents", "agent-links")}
+    return {found.path: found.message for found in findings_of(box, "agents", "agent-links")}
 
 
 def test_every_agent_in_use_is_wired_once_and_can_be_unwired(repo):

@@ -2,6 +2,8 @@
 
 import json
 
+from tests.support.doctor import findings_of
+
 
 def put(folder, files):
     for path, content in files.items():
@@ -14,5 +16,4 @@ def listed(repo, *words):
 
 
 def warnings(repo, check="skill-loading"):
-    found = repo.library.checks.doctor(offline=True).findings
-    return [finding.message for finding in found if finding.check == check]
+    return [finding.message for finding in findings_of(repo, check)]
