@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.released import stored
+from tests.support.sandbox import Sandbox
 from tests.support.skills import BODY, Registry, skill
 
 RUN = "20260624-090000"
@@ -25,18 +26,32 @@ def release(request):
 
 
 @pytest.fixture
-def anchored(tmp_path):
-    return stored.restore("format-2", "anchored", tmp_path)
+def restore(tmp_path, prepared):
+    """Restores a repository that a release stored. Later tests get a copy."""
+
+    def restore_once(release, name):
+        def step(_box):
+            stored.restore(release, name, tmp_path)
+
+        step.__qualname__ += repr((release, name))
+        return prepared(Sandbox(tmp_path / name), step)
+
+    return restore_once
 
 
 @pytest.fixture
-def project(release, tmp_path):
-    return stored.restore(release, "project", tmp_path)
+def anchored(restore):
+    return restore("format-2", "anchored")
 
 
 @pytest.fixture
-def personal(release, tmp_path):
-    return stored.restore(release, "personal", tmp_path)
+def project(release, restore):
+    return restore(release, "project")
+
+
+@pytest.fixture
+def personal(release, restore):
+    return restore(release, "personal")
 
 
 @pytest.fixture(params=["project", "personal"])
@@ -129,8 +144,8 @@ def test_a_change_that_a_stored_digest_cannot_see_is_noticed(anchored):
     }
 
 
-def test_a_stored_plugin_keeps_its_hooks_and_takes_an_update(anchored, tmp_path):
-    registry = Registry(stored.restore("format-2", "registry", tmp_path).path)
+def test_a_stored_plugin_keeps_its_hooks_and_takes_an_update(anchored, restore):
+    registry = Registry(restore("format-2", "registry").path)
     stored.serve(registry)
     assert ask(anchored, "doctor", "--offline")["ok"]
     registry.replace("audit/skills/scan/SKILL.md", "step 1\n", "their step\n")
@@ -219,8 +234,8 @@ def test_a_stored_commit_can_be_undone(project):
     assert ask(project, "read-page", "cron")["status"] == "active"
 
 
-def test_an_update_keeps_the_local_edit_the_setting_and_the_pin(either, release, tmp_path):
-    registry = Registry(stored.restore(release, "registry", tmp_path).path)
+def test_an_update_keeps_the_local_edit_the_setting_and_the_pin(either, release, restore):
+    registry = Registry(restore(release, "registry").path)
     stored.serve(registry)
     for name in ("alpha", "beta"):
         registry.change(name, "step 1\n", "their step\n")

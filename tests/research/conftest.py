@@ -1,11 +1,17 @@
 import pytest
 
-from tests.support.research import PROJECT, finish, researched
+from tests.support.research import PROJECT, finish, researched, step
 
 
 @pytest.fixture
 def shop(brain, prepared):
     return prepared(brain, lambda brain: brain.commit(PROJECT))
+
+
+@pytest.fixture
+def begun(shop, prepared):
+    """Gives `shop` a run with nothing in it."""
+    prepared(shop, lambda shop: step(shop, "start"))
 
 
 @pytest.fixture
@@ -15,11 +21,6 @@ def recorded(shop, prepared):
 
 
 @pytest.fixture
-def finished(shop, prepared):
+def finished(shop, recorded, prepared):
     """Gives `shop` that run, finished."""
-
-    def research_and_finish(shop):
-        researched(shop)
-        finish(shop)
-
-    prepared(shop, research_and_finish)
+    prepared(shop, finish)

@@ -61,8 +61,7 @@ def test_a_whole_run_is_one_commit_that_leaves_other_work_alone(shop):
     assert finish(shop, "--json", decisions=[CURRENCY], corrections=[wrong]).json["commit"] is None
 
 
-def test_a_skipped_step_gives_no_report(shop):
-    step(shop, "start")
+def test_a_skipped_step_gives_no_report(shop, begun):
     assert "inventory is empty" in finish(shop, status=1).err
     step(shop, "add", "--proposed")
     step(shop, "record", "express", given=notes())
@@ -71,8 +70,7 @@ def test_a_skipped_step_gives_no_report(shop):
     step(shop, "gate", status=2)
 
 
-def test_a_run_can_finish_when_every_proposal_is_a_coincidence(shop):
-    step(shop, "start")
+def test_a_run_can_finish_when_every_proposal_is_a_coincidence(shop, begun):
     step(shop, "remove", "Express")
     assert "the requirements name stripe\n" in finish(shop, status=1).err
     assert "express" not in step(shop, "add", "--proposed").out
@@ -208,8 +206,7 @@ def test_the_help_shows_every_field(repo, name, read):
     assert all(vars(read(example)).values())
 
 
-def test_a_component_named_like_a_windows_device_gets_another_file(shop):
-    step(shop, "start")
+def test_a_component_named_like_a_windows_device_gets_another_file(shop, begun):
     step(shop, "add", "Aux", "--type", "API")
     step(shop, "record", "Aux", given=notes())
     finish(shop)

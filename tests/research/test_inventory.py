@@ -21,8 +21,7 @@ def add(shop, *args):
     return component["version"], component["disposition"], component["status"]
 
 
-def test_a_second_run_hits_the_cache_and_a_bump_misses_it(shop, clock):
-    step(shop, "start")
+def test_a_second_run_hits_the_cache_and_a_bump_misses_it(shop, begun, clock):
     assert add(shop, "stripe") == ("14.1.0", "MISS (new)", "pending")
     step(shop, "record", "Stripe", given=notes("high"))
     mark = "<!-- BRAINBLAST:CACHE slug=stripe version=14.1.0 fetched=2026-06-22 -->\n"
@@ -82,8 +81,7 @@ def test_notes_outlive_a_correction_but_not_another_version(shop, recorded):
     assert (shop / ".agent-research/cache/mail@v3.md").exists()
 
 
-def test_a_damaged_cache_or_another_ecosystems_package_is_a_miss(shop, recorded):
-    step(shop, "start")
+def test_a_damaged_cache_or_another_ecosystems_package_is_a_miss(shop, begun, recorded):
     shop.write("requirements.txt", "stripe==14.1.0\n")
     assert add(shop, "stripe", "--package", "python:stripe")[1] == "MISS (new)"
     shop.write(f"{CACHED}.json", "<<<<<<<")
@@ -188,8 +186,7 @@ def test_a_finished_run_is_amended_only_by_name(shop, finished):
     assert all(SECOND_RUN in line for line in shop.status)
 
 
-def test_agents_working_side_by_side_lose_nothing(shop):
-    step(shop, "start")
+def test_agents_working_side_by_side_lose_nothing(shop, begun):
 
     def research(name):
         shop.library.research.add(name, type="API", version="1")
@@ -200,8 +197,7 @@ def test_agents_working_side_by_side_lose_nothing(shop):
     assert finish(shop, "--json").json["totals"]["low"] == 6
 
 
-def test_the_plan_is_there_before_the_research_and_shows_what_was_passed_over(shop):
-    step(shop, "start")
+def test_the_plan_is_there_before_the_research_and_shows_what_was_passed_over(shop, begun):
     assert "http" in step(shop, "add", "stripe", "--source", "the docs", status=1).err
     step(shop, "add", "stripe", "--source", f"{DOCS}/auth", "--source", f"{DOCS}/limits")
     step(shop, "add", "stripe", "--priority", "high")

@@ -17,8 +17,7 @@ def test_start_makes_the_folder_and_commits_nothing(shop):
     assert shop.head == head
 
 
-def test_a_second_run_is_always_the_newer(shop, clock):
-    step(shop, "start")
+def test_a_second_run_is_always_the_newer(shop, begun, clock):
     clock("2026-06-22T04:00:00-07:00")
     again = step(shop, "start")
     assert SECOND_RUN in again.out

@@ -51,14 +51,17 @@ def test_these_tests_know_every_option_of_init():
     ("files", "how"),
     [({}, "as it is"), (OWN_FILES, "as it is"), (OWN_FILES, "squashed")],
 )
-def test_the_whole_tree_comes_back_and_the_pages_stay(repo, files, how):
+def test_the_whole_tree_comes_back_and_the_pages_stay(repo, prepared, files, how):
+    def set_up_and_use(repo):
+        set_up(repo)
+        repo.create_page("queue")
+        repo.run("search", "queue")
+        repo.git("config", "brain.subjectPrefix", "notes:")
+
     start = repo.commit(files)
     script(repo / ".git/hooks/pre-commit", "echo mine")
     before = tree(repo)
-    set_up(repo)
-    repo.create_page("queue")
-    repo.run("search", "queue")
-    repo.git("config", "brain.subjectPrefix", "notes:")
+    prepared(repo, set_up_and_use)
     if how == "squashed":
         repo.git("reset", "--soft", start)
         repo.commit()

@@ -60,9 +60,9 @@ def test_the_other_tools_digest_settles_which_version_was_edited(repo, make_regi
 
 
 @pytest.mark.parametrize("how", ["committed", "untracked", "ignored"])
-def test_undo_gives_the_folder_back_as_it_was(repo, make_registry, how):
+def test_undo_gives_the_folder_back_as_it_was(repo, make_registry, prepared, how):
     make_registry("acme/tools.git", "alpha")
-    as_npx_skills_leaves_it(repo, "acme/tools", skill("alpha"))
+    prepared(repo, lambda repo: as_npx_skills_leaves_it(repo, "acme/tools", skill("alpha")))
     if how != "committed":
         repo.git("rm", "-qr", "--cached", SHARED, ALPHA)
         repo.git("commit", "-qm", "Untrack")
@@ -102,7 +102,8 @@ def test_what_git_ignored_stays_ignored_and_unstored(repo, team, rule):
         assert os.name != "posix" or (repo / folder / ".env").stat().st_mode & 0o777 == 0o600
         repo.write(f"{folder}/.auth/later", "cookie\n")
         assert repo.status == []
-        assert [oid for oid in ids if oid in objects(repo)] == []
+        stored = objects(repo)
+        assert [oid for oid in ids if oid in stored] == []
 
 
 def test_an_ignore_pattern_still_covers_files_made_after_the_move(repo, team):

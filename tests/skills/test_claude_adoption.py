@@ -9,29 +9,32 @@ from tests.support.skills import skill
 
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})
+KIT = {
+    MANIFEST: '{"name": "kit"}',
+    "skills/alpha/SKILL.md": skill("alpha"),
+    "hooks/hooks.json": HOOKS,
+}
 
 
 @pytest.fixture
-def shop(make_registry):
+def shop(make_registry, prepared):
     """A marketplace whose plugin has moved on since the commit `old`."""
-    made = make_registry("shop")
-    made.kit = {
-        MANIFEST: '{"name": "kit"}',
-        "skills/alpha/SKILL.md": skill("alpha"),
-        "hooks/hooks.json": HOOKS,
-    }
-    market = {"name": "shop", "plugins": [{"name": "kit", "source": "./kit"}]}
-    files = {f"kit/{path}": text for path, text in made.kit.items()}
-    made.commit(files | {".claude-plugin/marketplace.json": json.dumps(market)})
-    made.old = made.git("rev-parse", "HEAD")
-    made.commit({"kit/skills/beta/SKILL.md": skill("beta")})
+
+    def publish(shop):
+        market = {"name": "shop", "plugins": [{"name": "kit", "source": "./kit"}]}
+        files = {f"kit/{path}": text for path, text in KIT.items()}
+        shop.commit(files | {".claude-plugin/marketplace.json": json.dumps(market)})
+        shop.commit({"kit/skills/beta/SKILL.md": skill("beta")})
+
+    made = prepared(make_registry("shop"), publish)
+    made.old = made.git("rev-parse", "HEAD~")
     return made
 
 
 def claude_installs(home, shop, **where):
     """Write the records of `claude plugin install kit@shop`, and return their file."""
     cache = home / ".claude/plugins/cache/shop/kit/1"
-    put(cache, shop.kit | {"skills/alpha/SKILL.md": skill("alpha") + "mine\n"})
+    put(cache, KIT | {"skills/alpha/SKILL.md": skill("alpha") + "mine\n"})
     ours = {"installPath": str(cache), "gitCommitSha": shop.old, **where}
     elsewhere = {"installPath": str(cache), "scope": "project", "projectPath": str(home / "other")}
     records = {
@@ -93,8 +96,7 @@ def test_an_adoption_that_fails_midway_changes_nothing(repo, sealed, shop):
     assert listed(repo, "-g") == []
 
 
-def test_a_users_plugin_keeps_its_name_from_the_projects(repo, sealed, shop):
-    repo.run("init")
+def test_a_users_plugin_keeps_its_name_from_the_projects(repo, started, sealed, shop):
     record = claude_installs(sealed, shop, scope="user")
     before = record.read_text()
     done = repo.run("install", "kit", "--adopt", "--from", shop.url)

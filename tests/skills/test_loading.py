@@ -44,9 +44,8 @@ def test_a_global_skill_takes_the_projects_place_in_claude_code_alone(repo, team
     ],
 )
 def test_a_plugin_that_claude_code_passes_over_is_not_healthy(
-    repo, prepared, sealed, manifest, at_home, why
+    repo, started, sealed, manifest, at_home, why
 ):
-    prepared(repo, lambda repo: repo.run("init"))
     repo.commit({f".claude/skills/kit/{MANIFEST}": manifest})
     put(sealed, at_home)
     assert warnings(repo) == [f"Claude Code does not load kit: {why}"]

@@ -22,6 +22,13 @@ def set_policy(repo, *rules, commit=True):
         repo.commit()
 
 
+@pytest.fixture
+def accepted(brain, team, prepared, install_once):
+    """Gives `brain` the skill alpha, with hidden Unicode that was allowed."""
+    prepared(team, lambda team: team.publish("alpha", **{"notes.md": f"accepted {HIDDEN}\n"}))
+    install_once(brain, "alpha", "--allow-hidden")
+
+
 def staged(repo, status):
     """What the commit hook says of everything on disk."""
     repo.git("add", "-A")
@@ -187,9 +194,7 @@ def test_a_lock_that_lies_fails(brain, team):
     assert "does not allow" in staged(brain, 1)
 
 
-def test_hidden_unicode_by_hand_fails_with_no_policy(brain, team):
-    team.publish("alpha", **{"notes.md": f"accepted {HIDDEN}\n"})
-    brain.run("install", "alpha", "--allow-hidden")
+def test_hidden_unicode_by_hand_fails_with_no_policy(brain, accepted):
     brain.write(f"{ALPHA}/notes.md", f"mine\naccepted {HIDDEN}\n")
     staged(brain, 0)
     base = brain.commit()
@@ -206,9 +211,7 @@ def test_hidden_unicode_by_hand_fails_with_no_policy(brain, team):
     assert failures(brain, "ci", "--range", f"{base}..HEAD") == expected
 
 
-def test_hidden_unicode_that_the_lock_does_not_record_may_be_upstreams(brain, team):
-    team.publish("alpha", **{"notes.md": f"accepted {HIDDEN}\n"})
-    brain.run("install", "alpha", "--allow-hidden")
+def test_hidden_unicode_that_the_lock_does_not_record_may_be_upstreams(brain, accepted):
     brain.write(LOCK, re.sub(r" +hidden_text:.*\n( +- .*\n)*", "", brain.read(LOCK)))
     brain.commit()
     assert "hidden_text" not in locked(brain)["alpha"]

@@ -22,7 +22,7 @@ def offered(repo, *flags, status=0):
 def served(repo, server, make_registry):
     made = make_registry("team", "alpha", "beta")
     made.url = f"{server.url}/team"
-    repo.run("registry", "add", "team", made.url)
+    repo.commit({SETTINGS: f"registries:\n  - name: team\n    type: git\n    url: {made.url}\n"})
     return made
 
 

@@ -18,11 +18,15 @@ OTHER = "---\nname: alpha\ndescription: Does alpha\n---\nQuite another job.\n"
         "{server}/acme/tools/-/tree/fix/one/skills/alpha?ref_type=heads",
     ],
 )
-def test_a_pasted_page_gives_its_skill_and_follows_its_branch(repo, make_registry, server, page):
-    up = make_registry("acme/tools.git", "alpha", "beta")
-    up.git("switch", "-qc", "fix/one")
-    up.change("alpha", "step 1\n", "branch\n")
-    up.git("switch", "-q", "-")
+def test_a_pasted_page_gives_its_skill_and_follows_its_branch(
+    repo, make_registry, prepared, server, page
+):
+    def branch_off(up):
+        up.git("switch", "-qc", "fix/one")
+        up.change("alpha", "step 1\n", "branch\n")
+        up.git("switch", "-q", "-")
+
+    up = prepared(make_registry("acme/tools.git", "alpha", "beta"), branch_off)
     assert repo.run("info", page.format(server=server.url), "--json").json["name"] == "alpha"
     repo.run("install", page.format(server=server.url))
     up.git("switch", "-q", "-")

@@ -174,8 +174,8 @@ def test_force_drops_edits_but_says_how_to_see_them(installed):
     assert "mine" in installed.git("show", f"{saved}:SKILL.md")
 
 
-def test_one_conflict_does_not_hold_back_the_others(conflicting, team):
-    conflicting.run("install", "beta")
+def test_one_conflict_does_not_hold_back_the_others(conflicting, team, install_once):
+    install_once(conflicting, "beta")
     team.change("beta", "step 1\n", "new\n")
     conflicting.run("update", "alpha", "beta", status=1)
     assert "new\n" not in conflicting.read(".claude/skills/beta/SKILL.md")
@@ -310,8 +310,8 @@ def test_a_subfolder_that_became_a_link_is_an_edit_and_is_not_entered(installed,
     assert (outside / "file.md").read_text() == "old\n"
 
 
-def test_no_other_command_commits_half_of_a_settled_update(conflicting):
-    conflicting.run("install", "beta")
+def test_no_other_command_commits_half_of_a_settled_update(conflicting, install_once):
+    install_once(conflicting, "beta")
     conflicting.run("update", "alpha", "--markers", status=1)
     conflicting.write(FILE, merged("both\n"))
     before = conflicting.state()
