@@ -47,9 +47,8 @@ def test_a_promise_may_be_widened_and_never_narrowed(released, today, holds):
     assert surface.broken({released}, {today, "an addition"}) == ([] if holds else [released])
 
 
-def test_a_page_is_named_by_position_or_by_flag(repo):
+def test_a_page_is_named_by_position_or_by_flag(repo, started):
     """These spellings are not among the parameters that click lists."""
-    repo.run("init")
     repo.create_page("queue", "Redis.")
     repo.run("set-tags", "queue", "--tags", "jobs")
     for words in (["queue"], ["--id", "queue"], ["--id=queue"]):

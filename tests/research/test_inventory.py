@@ -81,7 +81,8 @@ def test_notes_outlive_a_correction_but_not_another_version(shop, recorded):
     assert (shop / ".agent-research/cache/mail@v3.md").exists()
 
 
-def test_a_damaged_cache_or_another_ecosystems_package_is_a_miss(shop, begun, recorded):
+def test_a_damaged_cache_or_another_ecosystems_package_is_a_miss(shop, recorded):
+    step(shop, "start")
     shop.write("requirements.txt", "stripe==14.1.0\n")
     assert add(shop, "stripe", "--package", "python:stripe")[1] == "MISS (new)"
     shop.write(f"{CACHED}.json", "<<<<<<<")

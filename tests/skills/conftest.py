@@ -20,12 +20,6 @@ def loopback_only(sealed, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def started(repo, prepared):
-    """Gives `repo` a plain `init`."""
-    prepared(repo, lambda repo: repo.run("init"))
-
-
-@pytest.fixture
 def server(tmp_path):
     with Server(tmp_path / "served", git=True) as running:
         yield running
