@@ -72,7 +72,10 @@ def _discards(step: ReflogEntry, previous: ReflogEntry) -> bool:
 
 
 def _places_of_series(repo: Repository, steps: list[ReflogEntry], since: float) -> list[list[int]]:
-    """The places in the reflog of the commits made since a time, with neighbours in one list."""
+    """The places in the reflog of the commits made since a time, one list for each unbroken run.
+
+    A write to the brain between two commits does not break their run.
+    """
     commits = _places_of_commits(steps, since)
     if not commits:
         return []

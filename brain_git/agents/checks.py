@@ -79,26 +79,34 @@ def _unread_blocks(view: View, agents: list[Agent]) -> Iterator[Finding]:
             message = f"it has no brain block, so `{tool.command}` will leave the agents with none"
             yield _warn(tool.source, message, "run `git brain wire`")
     for agent in agents:
-        path = loaded[agent.name]
-        text = text_of(view, path)
-        hint = f"run `git brain wire --agent {agent.name}`"
-        has_no_file = agent is CLAUDE_CODE and path == AGENTS_MD and not text and not tools
-        try:
-            is_late = instructions.is_out_of_reach(text, agent)
-        except FormatError as error:
-            yield error.at(path).finding(CHECK, "warn")
-            continue
-        if is_text_link(view, path):
-            message = f"git checked this link out as text, so {agent.title} reads only a file name"
-            yield _warn(path, message, "set `core.symlinks` and check it out again, or use a file")
-        elif is_late:
-            message = f"{agent.title} reads {agent.reads_at_most:,} bytes, and the block lies later"
-            yield _warn(path, message, f"{hint}, which moves it to the top")
-        elif not BLOCK.is_in(text) and not has_no_file:
-            for tool in tools:
-                if tool.writes(view, path):
-                    hint = f"run `{tool.command}`, with {agent.title} among its agents"
-            yield _warn(path, f"{agent.title} reads this file, which has no brain block", hint)
+        warning = _unread_block(view, agent, loaded[agent.name], tools)
+        if warning:
+            yield warning
+
+
+def _unread_block(
+    view: View, agent: Agent, path: str, tools: list[generators.Generator]
+) -> Finding | None:
+    """Why an agent that loads the file at `path` would not read the block, if it would not."""
+    text = text_of(view, path)
+    hint = f"run `git brain wire --agent {agent.name}`"
+    try:
+        is_late = instructions.is_out_of_reach(text, agent)
+    except FormatError as error:
+        return error.at(path).finding(CHECK, "warn")
+    if is_text_link(view, path):
+        message = f"git checked this link out as text, so {agent.title} reads only a file name"
+        return _warn(path, message, "set `core.symlinks` and check it out again, or use a file")
+    if is_late:
+        message = f"{agent.title} reads {agent.reads_at_most:,} bytes, and the block lies later"
+        return _warn(path, message, f"{hint}, which moves it to the top")
+    has_no_file = agent is CLAUDE_CODE and path == AGENTS_MD and not text and not tools
+    if BLOCK.is_in(text) or has_no_file:
+        return None
+    for tool in tools:
+        if tool.writes(view, path):
+            hint = f"run `{tool.command}`, with {agent.title} among its agents"
+    return _warn(path, f"{agent.title} reads this file, which has no brain block", hint)
 
 
 def _hidden_instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:

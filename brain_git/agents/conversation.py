@@ -20,6 +20,8 @@ _FOLDER = "conversations"
 _KEEP_SECONDS = 14 * 24 * 3600
 _WAIT_SECONDS = 5
 _READABLE_START = 100
+_FILE_TIME_SLACK = 1
+"""Seconds by which a file's time may lie before the moment at which it was written."""
 
 
 class Work:
@@ -113,9 +115,9 @@ def edited_by_tools(repo: Repository, since: float) -> set[str]:
     edited = set()
     for file in _files(repo):
         with suppress(FileNotFoundError):
-            if file.stat().st_mtime >= since - 1:
+            if file.stat().st_mtime >= since - _FILE_TIME_SLACK:
                 times = _load(file).edit_times
-                edited.update([path for path in times if times[path] >= since])
+                edited.update(path for path, edited_at in times.items() if edited_at >= since)
     return edited
 
 

@@ -21,7 +21,7 @@ def pages(view: View, touches: dict[str, Touch], candidates: dict[str, list[str]
         claimed = stale.claims(view, pages)
         if not claimed:
             continue
-        data, lines = _place(touches[path])
+        data, lines = _content_and_lines(touches[path])
         for row, declared in claimed.items():
             matched = anchors.matching(declared, path, data, lines)
             if matched:
@@ -29,7 +29,7 @@ def pages(view: View, touches: dict[str, Touch], candidates: dict[str, list[str]
     return matches
 
 
-def _place(touch: Touch) -> tuple[bytes | None, Lines | None]:
+def _content_and_lines(touch: Touch) -> tuple[bytes | None, Lines | None]:
     """A file's content and the lines that are touched, or nothing if the event does not tell."""
     is_small = touch.file.is_file() and touch.file.stat().st_size <= _MAX_NARROWED_BYTES
     if not is_small or not (touch.lines or touch.excerpts):

@@ -100,8 +100,8 @@ class HookEvent:
         folder = self.folder / text_of(self.arguments, "workdir", "dir_path", "working_directory")
         if self.applies_a_patch:
             words = shell.words(self.command.partition("\n")[0])
-            if words[:1] == ["cd"]:
-                return folder.joinpath(*words[1:2])
+            if len(words) > 1 and words[0] == "cd":
+                return folder / words[1]
         return folder
 
     def command_folders(self) -> list[Path]:
@@ -142,7 +142,7 @@ class HookEvent:
         if self.file:
             if os.path.isdir(self.file):  # noqa: PTH112 - `Path` raises for a very long name.
                 return []
-            return [Touch(self.file, lines=_lines(self.arguments))]
+            return [Touch(self.file, lines=_requested_lines(self.arguments))]
         return self._patched_files() or self._named_files()
 
     def _replacing(self, file: Path, edits: list[dict[str, Any]]) -> Touch:
@@ -219,14 +219,13 @@ def text_of(fields: dict[str, Any], *keys: str) -> str:
     return ""
 
 
-def _lines(arguments: dict[str, Any]) -> tuple[int, int] | None:
+def _requested_lines(arguments: dict[str, Any]) -> tuple[int, int] | None:
     """The first and the last line that a reading tool asks for. None means the whole file."""
     match arguments:
-        case {"view_range": [int(first), int(last)]} | {
-            "start_line": int(first),
-            "end_line": int(last),
-        }:
-            return first, last if last > 0 else _LAST_LINE
+        case {"view_range": [int(first), int(last)]}:
+            return first, _or_end_of_file(last)
+        case {"start_line": int(first), "end_line": int(last)}:
+            return first, _or_end_of_file(last)
         case {"startLine": int(first), "endLine": int(last)}:
             return first, last
         case {"offset": int(first), "limit": int(length)}:
@@ -236,3 +235,8 @@ def _lines(arguments: dict[str, Any]) -> tuple[int, int] | None:
         case {"limit": int(last)} | {"end_line": int(last)}:
             return 1, last
     return None
+
+
+def _or_end_of_file(line: int) -> int:
+    """The last line of a range, where a tool takes 0 or less for the end of the file."""
+    return line if line > 0 else _LAST_LINE

@@ -37,7 +37,8 @@ class Generator(NamedTuple):
 def in_use(view: View) -> list[Generator]:
     """The generators whose sources are in this repository."""
     paths = view.snapshot.paths(_RULER, _RULESYNC)
-    generators = list(_rulesync(view, [path for path in paths if within(path, [_RULESYNC])]))
+    rulesync_rules = [path for path in paths if within(path, [_RULESYNC])]
+    generators = list(_rulesync(view, rulesync_rules))
     if any(within(path, [_RULER]) for path in paths):
         generators.append(
             Generator("ruler apply", f"{_RULER}/git-brain.md", _RULER_MARKS, (AGENTS_MD,))
@@ -54,4 +55,5 @@ def _rulesync(view: View, rules: list[str]) -> Iterator[Generator]:
             rule = Page(text_of(view, path))
             if rule.get("root").lower() == "true":
                 body = clean(BLOCK.without(rule.text[rule.header.body_start :])).strip()
-                yield Generator("rulesync generate", path, (body or BLOCK.begin,))
+                # Its output repeats the rule's text, which may be our block and nothing else.
+                yield Generator("rulesync generate", path, marks=(body or BLOCK.begin,))

@@ -20,13 +20,13 @@ def brains(agent: Agent, moment: Moment, workspace: Workspace, event: HookEvent)
     """The brains that speak at a moment, for the work tree of a workspace."""
     sender = event.sender(agent)
     if sender is not agent and _calls_us(sender, moment, _users_hooks(sender)):
-        return []
+        return []  # It has run another agent's hook, and its own will answer.
     speakers = []
     if not _has_project_hook(sender, moment, workspace.home):
         speakers.append(workspace)
-    own = global_pages.beside(workspace)
-    if own:
-        speakers.append(own)
+    global_brain = global_pages.beside(workspace)
+    if global_brain:
+        speakers.append(global_brain)
     return speakers
 
 
@@ -49,7 +49,8 @@ def _has_project_hook(agent: Agent, moment: Moment, repo: Repository) -> bool:
     An agent that tells its hooks where it was started reads the settings of that folder alone.
     """
     folder = Path(os.environ.get(agent.project_variable or "") or repo.top)
-    owners = [agent, CLAUDE_CODE] if agent.guest_key else [agent]
+    runs_claude_codes_hooks = bool(agent.guest_key)
+    owners = [agent, CLAUDE_CODE] if runs_claude_codes_hooks else [agent]
     for owner in owners:
         file = folder / (owner.project.hooks or "")
         is_users = file.resolve() == _users_hooks(owner).resolve()
@@ -73,5 +74,5 @@ def _calls_us(agent: Agent, moment: Moment, file: Path) -> bool:
     if moment == "start" and b"git brain context --hook" in data:  # As the first release wrote it.
         return True
     if moment == "edit" and moment not in agent.hooks:
-        moment = "file"
+        moment = "file"  # Such an agent's edits are judged by its hook for files.
     return agent.hook_call(moment).encode() in data

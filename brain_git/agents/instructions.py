@@ -32,7 +32,7 @@ def add_blocks(
         change.include(_drop_claude_md(view))
     before = view.after(change)
     for_claude = files_of(before, CLAUDE_CODE)
-    to_wire = [*_usual(before), *agents] if for_all else agents
+    to_wire = [*_usual_agents(before), *agents] if for_all else agents
     tools = generators.in_use(before)
     for tool in tools:
         change.include(_add_to_source(before, tool, layout, root))
@@ -55,7 +55,8 @@ def add_blocks(
 def _add_to_source(view: View, tool: generators.Generator, layout: Layout, root: str) -> Change:
     """Put the block into a generator's source, from where it outlasts each run."""
     change = Change()
-    put_block(view, change, tool.source, BLOCK, _block_body(layout, root, _imports(layout, "")))
+    body = _block_body(layout, root, _imports(layout, path=""))
+    put_block(view, change, tool.source, BLOCK, body)
     if text_of(view.after(change), tool.source) != text_of(view, tool.source):
         change.notes.append(f"run `{tool.command}`, which passes {tool.source} on to the agents")
     return change
@@ -143,8 +144,8 @@ def imported(view: View, agent: Agent) -> list[str]:
     if agent is not CLAUDE_CODE:
         return []
     with suppress(FormatError):  # A damaged block is doctor's to report.
-        lines = block_of(view, agent).replace("../", "").split()
-        return [path for path in view.layout.imported_files if f"@{path}" in lines]
+        words = block_of(view, agent).replace("../", "").split()
+        return [path for path in view.layout.imported_files if f"@{path}" in words]
     return []
 
 
@@ -157,7 +158,7 @@ def is_out_of_reach(text: str, agent: Agent) -> bool:
     return len(text[:end].encode()) > agent.reads_at_most
 
 
-def _usual(view: View) -> list[Agent]:
+def _usual_agents(view: View) -> list[Agent]:
     """The readers of the two usual files. `AGENTS.md` is left out where it would hide a file."""
     is_personal = view.snapshot.exists(CLAUDE_MD) and not view.snapshot.is_tracked(CLAUDE_MD)
     if file_for(view, AGENTS["opencode"]) == CLAUDE_MD and not is_personal:
@@ -181,8 +182,8 @@ def _drop_claude_md(view: View) -> Change:
     text = view.text(CLAUDE_MD) or ""
     span = POINTER.span(text)
     if span:
-        lines = clean(text[slice(*span)]).split("\n")
-        put_block(view, change, AGENTS_MD, POINTER, "\n".join(lines[1:-1]))
+        between_marks = clean(text[slice(*span)]).split("\n")[1:-1]
+        put_block(view, change, AGENTS_MD, POINTER, "\n".join(between_marks))
     change.expect(CLAUDE_MD, view.snapshot.entry(CLAUDE_MD))
     change.delete(CLAUDE_MD, Owner.USER)
     hidden = some(instruction_files.hidden(view, CLAUDE_CODE, is_in_use=True), 3)

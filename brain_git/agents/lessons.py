@@ -32,10 +32,14 @@ _PRIVATE = "What is about the user, or only this task, stays out of the brain."
 def on_prompt(view: View, event: HookEvent, conversation: Conversation) -> str:
     """A request for a page if the user says outright to remember something. Mostly empty."""
     prompt = event.prompt[:_MAX_PROMPT]
-    conversation.is_fixing = message.is_fix(prompt.strip().partition("\n")[0])
+    first_line = prompt.strip().partition("\n")[0]
+    conversation.is_fixing = message.is_fix(first_line)
     conversation.is_remembering = False
     order = _order_to_remember(prompt)
-    if not order or event.reader or not may_ask(view) or not is_first_request(conversation, order):
+    is_to_subagent = bool(event.reader)
+    if not order or is_to_subagent or not may_ask(view):
+        return ""
+    if not is_first_request(conversation, order):
         return ""
     conversation.is_remembering = True
     return (
@@ -47,9 +51,11 @@ def on_prompt(view: View, event: HookEvent, conversation: Conversation) -> str:
 
 def _order_to_remember(prompt: str) -> str:
     """The sentence that says to remember, outside code and quotations. A question is no order."""
-    for match in re.finditer(_REMEMBER, re.sub(_QUOTED, "_", clean(prompt))):
+    unquoted = re.sub(_QUOTED, "_", clean(prompt))
+    for match in re.finditer(_REMEMBER, unquoted):
         sentence = match[0].lower()
-        if not sentence.endswith("?") or re.search(r"\byou (?:please )?remember", sentence):
+        is_polite_order = re.search(r"\byou (?:please )?remember", sentence)
+        if is_polite_order or not sentence.endswith("?"):
             return sentence
     return ""
 
@@ -74,7 +80,7 @@ def on_note(view: View, event: HookEvent, conversation: Conversation) -> str:
 
 
 def may_ask(view: View) -> bool:
-    """Whether to ask for a page: there is a brain, and it is not the global one on a visit."""
+    """Whether to ask for a page: there is a brain, and not the global one seen from a project."""
     return view.has_brain() and not view.is_visiting
 
 

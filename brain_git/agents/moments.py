@@ -61,6 +61,7 @@ class _Call:
         sender = self._event.sender(self._agent)
         if sender is self._agent or not sender.project.hooks:
             return True
+        # Another agent has run this one's hook. If it has ours among its own, that one answers.
         its_hooks = self._own.home.top / sender.project.hooks
         return not (its_hooks.is_file() and b"git-brain context" in its_hooks.read_bytes())
 
@@ -90,7 +91,8 @@ class _Call:
 
         Every brain is asked before any notes a page as given, since a refusal carries no pages.
         """
-        if not (self._agent.hooks[self._moment].refusal and self._event.may_edit):
+        can_refuse = bool(self._agent.hooks[self._moment].refusal)
+        if not can_refuse or not self._event.may_edit:
             return ""
         from brain_git.agents.on_edit import on_edit
 
@@ -171,4 +173,5 @@ class _Call:
             with self._remembered(workspace) as conversation:
                 tops.update(conversation.work)
         tops.discard(str(self._own.home.top))
-        return list(filter(None, [work_trees.at(Path(top)) for top in sorted(tops)]))
+        opened = [work_trees.at(Path(top)) for top in sorted(tops)]
+        return [workspace for workspace in opened if workspace]

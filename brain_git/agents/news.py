@@ -8,6 +8,7 @@ from brain_git.store.view import View
 
 REWRITTEN = "These pages of the brain have changed since you were given them."
 _DEAD_ENDS = "Their timelines record dead ends:"
+_NAMES_WIDTH = 300
 
 
 def note_briefing(view: View, conversation: Conversation) -> None:
@@ -21,7 +22,7 @@ def note_briefing(view: View, conversation: Conversation) -> None:
 
 
 def rewritten(view: View, conversation: Conversation) -> str:
-    """The pages that were rewritten, reversed or retired since the agent had them, or nothing."""
+    """The text of the pages rewritten, reversed or retired since the agent had them, if any."""
     paths = list(conversation.blobs.get(MAIN, {}))
     if not paths:
         return ""
@@ -33,7 +34,7 @@ def rewritten(view: View, conversation: Conversation) -> str:
         truths.note_given(view, row, conversation, MAIN)
     rest = [row.id for row in rows[len(texts) :]]
     if rest:
-        texts.append(one_line(f"Also changed: {some(rest, truths.MOST_NAMED)}", 300))
+        texts.append(one_line(f"Also changed: {some(rest, truths.MOST_NAMED)}", _NAMES_WIDTH))
     return GAP.join([f"{REWRITTEN} {QUOTE_NOTE}", *texts])
 
 

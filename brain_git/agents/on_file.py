@@ -29,7 +29,7 @@ def on_file(
 ) -> str:
     """A warning from before the edit, the pages about the files, and a request to share a note."""
     view = workspace.view(recover=False)
-    texts = [conversation.unsaid, _pages(view, agent, event, conversation)]
+    texts = [conversation.unsaid, _note_and_tell(view, agent, event, conversation)]
     conversation.unsaid = ""
     if event.file and event.file.parent.name == "memory":
         from brain_git.agents.lessons import on_note
@@ -38,7 +38,7 @@ def on_file(
     return "\n\n".join(filter(None, texts))
 
 
-def _pages(view: View, agent: Agent, event: HookEvent, conversation: Conversation) -> str:
+def _note_and_tell(view: View, agent: Agent, event: HookEvent, conversation: Conversation) -> str:
     """Note what the tool call changes, and return the truths about its files that are news."""
     all_touches = event.touches()
     touches = in_code(view, all_touches)
@@ -46,13 +46,13 @@ def _pages(view: View, agent: Agent, event: HookEvent, conversation: Conversatio
     if event.runs_a_command:
         is_before_tool = bool(agent.hooks["file"].refusal)
         _note_command(view.home.top, event.command, conversation, is_before_tool)
-    if touches:
-        trust_catalog(view, conversation)
-        conversation.touched_brain = False
-    if len(touches) < len(all_touches):
-        conversation.touched_brain = True
+    touches_more_than_code = len(touches) < len(all_touches)
     if not touches:
+        if touches_more_than_code:
+            conversation.touched_brain = True
         return ""
+    trust_catalog(view, conversation)
+    conversation.touched_brain = touches_more_than_code
     return _unheard_truths(view, touches, conversation, event.reader)
 
 
@@ -64,7 +64,8 @@ def _unheard_truths(
     if not fields:
         return ""
     candidates = {path: _candidates(view, fields, path) for path in touches}
-    known = _known(view, set().union(*candidates.values()), conversation, reader)
+    all_candidates = set[str]().union(*candidates.values())
+    known = _known(view, all_candidates, conversation, reader)
     for path, pages in candidates.items():
         candidates[path] = [page for page in pages if page not in known]
     if not any(candidates.values()):
@@ -106,13 +107,13 @@ def _known(view: View, pages: set[str], conversation: Conversation, reader: str)
     if not known:
         return known
     blobs = conversation.blobs.get(reader, {})
-    rows = [row for row in view.catalog.at(known) if row.blob != blobs.get(row.path)]
-    if rows:
+    edited = [row for row in view.catalog.at(known) if row.blob != blobs.get(row.path)]
+    if edited:
         from brain_git.agents import truths
 
-        known -= {row.path for row in truths.changed(view, rows, conversation, reader)}
+        known -= {row.path for row in truths.changed(view, edited, conversation, reader)}
     if reader == MAIN:
-        return {page for page in known if conversation.told_dead_ends.get(page, True)}
+        known -= {page for page, is_told in conversation.told_dead_ends.items() if not is_told}
     return known
 
 
@@ -134,16 +135,25 @@ def in_code(view: View, touches: list[Touch]) -> dict[str, Touch]:
 
 
 def _candidates(view: View, fields: list[tuple[str, str]], path: str) -> list[str]:
-    """The pages that may cover a file. Parsing the anchors of all would be too slow for a hook.
+    """The pages that may cover a file: by the look of their anchors, or because code has moved.
 
-    An anchor that matches has a wildcard in its first name; or it has one of the path's names, and
-    there it ends or goes on to a wildcard. Or its code may have moved here.
+    `fields` has each page's path and its `covers` as text. Parsing them all is too slow for a hook.
+    """
+    pattern = _anchor_pattern(path)
+    by_look = [page for page, spelled in fields if pattern.search(spelled)]
+    by_move = strays.pages(view.home.top, fields, path)
+    return list(dict.fromkeys(by_look + by_move))
+
+
+def _anchor_pattern(path: str) -> re.Pattern[str]:
+    """A pattern that finds every anchor which could match a path, and some that do not.
+
+    Such an anchor has a wildcard in its first name; or it has one of the path's names, and there it
+    ends or goes on to a wildcard.
     """
     names = [re.escape(name) for name in re.split(r'[/",\\]', path) if name]
     any_name = "|".join([*names, r"\."])
     wildcard = r'[^/\\",]*[*?{]'
     starts_wild = rf'(?:^|[",])[\s/\\]*{wildcard}'
     has_a_name = rf'(?:{any_name})[/\\]*(?:[\s",:}}]|$|{wildcard})'
-    pattern = re.compile(f"{starts_wild}|{has_a_name}")
-    pages = [page for page, spelled in fields if pattern.search(spelled)]
-    return list(dict.fromkeys(pages + strays.pages(view.home.top, fields, path)))
+    return re.compile(f"{starts_wild}|{has_a_name}")

@@ -13,6 +13,7 @@ from brain_git.store.agents import Agent
 from brain_git.write.workspace import Workspace
 
 _OPENING = "The brain has pages that may bear on this; `git brain read-page ID` prints one."
+_SUMMARY_WIDTH = 200
 
 
 def on_prompt(
@@ -35,12 +36,13 @@ def on_prompt(
     rewritten = news.rewritten(view, conversation)
     named_before = len(conversation.named)
     about_prompt = _about_prompt(workspace, event, conversation)
-    dead_ends = news.dead_ends_of_named(view, conversation, conversation.named[named_before:])
+    just_named = conversation.named[named_before:]
+    dead_ends = news.dead_ends_of_named(view, conversation, just_named)
     return "\n\n".join(filter(None, [briefing, rewritten, about_prompt, dead_ends]))
 
 
 def _about_prompt(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
-    """The pages that fit a prompt, and how to remember what it says to. Mostly empty."""
+    """Lines on the pages that fit a prompt, and a request for a page if it says to remember."""
     if event.prompt.startswith((AFTER_TURN, REMINDER, lessons.REQUEST)):
         return ""  # Some agents send the reminder at the end of a turn back as a prompt.
     request = lessons.on_prompt(workspace.view(recover=False), event, conversation)
@@ -62,5 +64,5 @@ def _fitting(workspace: Workspace, event: HookEvent, conversation: Conversation)
         name = page_name(id_prefix(view) + page.id, page.title)
         if page.path in stale_paths:
             name += " (STALE)"
-        lines.append(f"> {name}: {one_line(page.summary, 200)}")
+        lines.append(f"> {name}: {one_line(page.summary, _SUMMARY_WIDTH)}")
     return "\n".join(lines)

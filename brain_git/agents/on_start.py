@@ -20,7 +20,7 @@ _MARGIN = 300
 
 class _Start(NamedTuple):
     composed: Composed
-    beside: GlobalSection | None
+    global_part: GlobalSection | None
     """The global brain's section, which the text holds too."""
 
 
@@ -38,11 +38,8 @@ def on_start(
     conversation.needs_briefing = False
     conversation.forget_pages()
     view = workspace.view(recover=False)
-    if view.is_visiting:  # The project's briefing has the global pages, so they are only noted.
-        beside = _compose(Workspace(workspace.start, workspace.options), agent, budget).beside
-        if beside:
-            conversation.named += beside.names
-            conversation.briefed += beside.uncut
+    if view.is_visiting:
+        _note_global_pages(workspace, agent, conversation, budget)
         news.note_briefing(view, conversation)
         return ""
     text, pages = briefing(workspace, agent, budget)
@@ -54,28 +51,41 @@ def on_start(
     return text
 
 
+def _note_global_pages(
+    workspace: Workspace, agent: Agent, conversation: Conversation, budget: int | None
+) -> None:
+    """Note for the global brain which of its pages the project's own briefing gives."""
+    project = Workspace(workspace.start, workspace.options)
+    global_part = _compose(project, agent, budget).global_part
+    if global_part:
+        conversation.named += global_part.names
+        conversation.briefed += global_part.uncut
+
+
 def briefing(workspace: Workspace, agent: Agent, budget: int | None = None) -> Composed:
     """The text for an agent's start, and the pages that are in it."""
     return _compose(workspace, agent, budget).composed
 
 
 def _compose(workspace: Workspace, agent: Agent, budget: int | None) -> _Start:
-    """An outline; or what `context` gives, if there is a budget or boot files must be read."""
+    """Make the briefing: an outline, or all of `context` if there is a budget or boot files."""
     view = workspace.view(recover=False)
     if view.has_brain() and not view.layout.boot_files and not budget:
-        beside = global_section(workspace, "", start.BUDGET, quoted=True)
-        return _Start(start.outline(view, workspace.start, beside), beside)
-    return _whole(workspace, agent, budget or BUDGET)
+        global_part = global_section(workspace, "", start.BUDGET, quoted=True)
+        return _Start(start.outline(view, workspace.start, global_part), global_part)
+    return _full_context(workspace, agent, budget or BUDGET)
 
 
-def _whole(workspace: Workspace, agent: Agent, room: int) -> _Start:
-    """`context` without the files that the agent imports, cut to the bytes that it takes."""
+def _full_context(workspace: Workspace, agent: Agent, room: int) -> _Start:
+    """What `context` gives, less the files that the agent imports, within its limit in bytes."""
     view = workspace.view(recover=False)
     known = instructions.imported(view, agent)
     while True:
-        beside = global_section(workspace, "", room, quoted=True)
-        composed = brief(workspace, view, None, room, beside, quoted=True, known=known).composed
+        global_part = global_section(workspace, "", room, quoted=True)
+        made = brief(workspace, view, None, room, global_part, quoted=True, known=known)
+        composed = made.composed
         byte_count = len(composed.text.encode())
         if not agent.takes_at_most or byte_count <= agent.takes_at_most:
-            return _Start(composed, beside)
-        room = size(composed.text) * agent.takes_at_most // byte_count - _MARGIN
+            return _Start(composed, global_part)
+        fitting_characters = size(composed.text) * agent.takes_at_most // byte_count
+        room = fitting_characters - _MARGIN

@@ -17,6 +17,7 @@ _ADVICE = (
     "`{command} confirm ID`. If not, run "
     "`{command} update-truth --id ID --summary WHY --truth TEXT`."
 )
+_DOUBTS_WIDTH = 300
 
 
 def on_stop(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
@@ -55,7 +56,7 @@ def _reminder(view: View, edited: list[str], conversation: Conversation) -> str:
         # A new truth changes the blob, and a confirmation adds a time.
         version = f"{blobs[drift.path]} {len(drift.verdict.record.times)}"
         if version not in conversation.reminded:
-            doubts = one_line(secrets.mask(view).text("; ".join(drift.doubts)), 300)
+            doubts = one_line(secrets.mask(view).text("; ".join(drift.doubts)), _DOUBTS_WIDTH)
             unheard[version] = f"{page_name(prefix + drift.id, drift.title)}: {doubts}"
     if not unheard:
         return ""

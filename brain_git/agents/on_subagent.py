@@ -16,14 +16,15 @@ _BUDGET = 8000
 def on_subagent(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
     """The truths of the pinned pages, or nothing if there are none."""
     view = workspace.view(recover=False)
-    elsewhere = global_pages.for_elsewhere(view)
+    for_other_repositories = global_pages.for_elsewhere(view)
     pinned = pinned_paths(current_pages(view))
-    rows = view.catalog.at([path for path in pinned if path not in elsewhere])
+    rows = view.catalog.at([path for path in pinned if path not in for_other_repositories])
     pieces = [truths.piece(view, row) for row in rows]
     texts = fill(_BUDGET, pieces)
     if not texts:
         return ""
     for row, piece, text in zip(rows, pieces, texts, strict=False):
-        if event.reader and text == piece.text:
+        is_uncut = text == piece.text
+        if event.reader and is_uncut:
             truths.note_given(view, row, conversation, event.reader)
     return GAP.join([f"{_OPENING} {QUOTE_NOTE}", *texts])

@@ -32,14 +32,19 @@ class FilePatch(NamedTuple):
 
 def parse(text: str) -> list[FilePatch]:
     """What the patches in a text do to each file. A shell command may stand around them."""
-    _, *parts = re.split(_SECTION, clean(text))
+    _, *parts = re.split(_SECTION, clean(text))  # Three for each file: two groups, and the rest.
     files = []
     for verb, path, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        body = f"\n{rest}".partition("\n*** End Patch")[0].removeprefix("\n")
+        body = _before_end_of_patch(rest)
         move = re.match(_MOVE, body)
         moved_to = move[1].strip() if move else None
         files.append(FilePatch(verb, path.strip(), moved_to, _hunks(body)))
     return files
+
+
+def _before_end_of_patch(text: str) -> str:
+    """A text up to the line that ends a patch, which may be its first."""
+    return f"\n{text}".partition("\n*** End Patch")[0].removeprefix("\n")
 
 
 def _hunks(body: str) -> list[PatchHunk]:

@@ -61,9 +61,10 @@ def with_permissions(agent: Agent, path: str, text: str) -> str:
     setting = agent.permissions
     assert setting
     if setting.form != "list":
-        if text and not clean(text).startswith(_RULES_MARK):
+        if text and not _is_our_file(text):
             raise FormatError("git brain did not write it", "give it another name", path=path)
-        return in_style_of(text, _policy() if setting.form == "policy" else _rules())
+        whole_file = _gemini_policy() if setting.form == "policy" else _codex_rules()
+        return in_style_of(text, whole_file)
     section, key = setting.keys
     ours = _items(setting)
 
@@ -72,7 +73,7 @@ def with_permissions(agent: Agent, path: str, text: str) -> str:
         if _has_ours(listed, ours):
             listed.extend([item for item in ours if item not in listed])
         else:
-            listed.extend(ours)  # Also those that the user has, whose own then outlast ours.
+            listed.extend(ours)  # Even those that the user has, so that removal leaves theirs.
 
     return settings_files.edited(path, text, add)
 
@@ -82,7 +83,7 @@ def without_permissions(agent: Agent, path: str, text: str) -> str:
     setting = agent.permissions
     assert setting
     if setting.form != "list":
-        return "" if clean(text).startswith(_RULES_MARK) else text
+        return "" if _is_our_file(text) else text
     section, key = setting.keys
     ours = _items(setting)
 
@@ -103,6 +104,10 @@ def without_permissions(agent: Agent, path: str, text: str) -> str:
     return settings_files.edited(path, text, remove)
 
 
+def _is_our_file(text: str) -> bool:
+    return clean(text).startswith(_RULES_MARK)
+
+
 def _items(setting: Permissions) -> list[str]:
     """Our items of an agent's list."""
     return [setting.item.format(start) for start in _starts()]
@@ -121,7 +126,7 @@ def _has_ours(listed: list[str], ours: list[str]) -> bool:
     return sum(item in listed for item in ours) > len(ours) // 3
 
 
-def _rules() -> str:
+def _codex_rules() -> str:
     """Codex's rules. A command that one allows runs unasked, and outside the sandbox."""
     lines = [_HEADING, "COMMANDS = ["]
     lines += [f'    "{command}",' for command in COMMANDS]
@@ -132,7 +137,7 @@ def _rules() -> str:
     return "\n".join(lines) + "\n"
 
 
-def _policy() -> str:
+def _gemini_policy() -> str:
     """Gemini CLI's policy. It has the lowest priority, so that any rule of the user's wins."""
     lines = [_HEADING, "[[rule]]", 'toolName = "run_shell_command"', 'decision = "allow"']
     lines += ["priority = 0", "commandPrefix = ["]

@@ -50,7 +50,10 @@ def _edited(file: Path, edits: list[dict[str, Any]]) -> str | None:
 
 
 def _replaced(text: str, edit: dict[str, Any]) -> str | None:
-    """A text after one replacement, or None if that does not fit. An empty file has no old text."""
+    """A text after one replacement, or None if its old text is not there.
+
+    A replacement with no old text fits only an empty file.
+    """
     old = clean(text_of(edit, *OLD_KEYS))
     new = clean(text_of(edit, *NEW_KEYS))
     if not old:
@@ -70,8 +73,12 @@ def _patched(folder: Path, patch: str) -> Texts:
         if part.verb == "Delete":
             patched[file] = None
             continue
-        old = "" if part.verb == "Add" else patched.get(file) or _read(file)
-        new = None if old is None else _with_hunks(old, part.hunks)
+        old: str | None = ""
+        if part.verb != "Add":
+            old = patched.get(file) or _read(file)
+        if old is None:
+            continue
+        new = _with_hunks(old, part.hunks)
         if new is None:
             continue
         if part.moved_to:
@@ -103,10 +110,14 @@ def _with_hunks(text: str, hunks: list[patch_format.PatchHunk]) -> str | None:
 
 def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
     """The index, from `start` on, at which `wanted` stands: exactly, or else but for its spaces."""
-    for tidy in (str, str.strip):
-        have = list(map(tidy, lines))
-        sought = list(map(tidy, wanted))
-        for place in range(start, len(lines) - len(wanted) + 1):
-            if have[place] == sought[0] and have[place : place + len(wanted)] == sought:
-                return place
+    place = _find_exactly(lines, wanted, start)
+    if place is not None:
+        return place
+    return _find_exactly(list(map(str.strip, lines)), list(map(str.strip, wanted)), start)
+
+
+def _find_exactly(lines: list[str], wanted: list[str], start: int) -> int | None:
+    for place in range(start, len(lines) - len(wanted) + 1):
+        if lines[place] == wanted[0] and lines[place : place + len(wanted)] == wanted:
+            return place
     return None

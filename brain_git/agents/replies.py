@@ -35,7 +35,10 @@ def _hook(agent: Agent, moment: Moment, event: HookEvent) -> Hook:
 
 
 def _for_editor_too(agent: Agent, event: HookEvent, fields: dict[str, Any]) -> dict[str, Any]:
-    """The reply with a copy where the agent's editor looks, if the event may be the editor's."""
+    """Add a copy of the reply under the key that an agent's editor reads.
+
+    An editor may run the same hooks as its agent. It always names the event.
+    """
     key = event.sender(agent).editor_key
     if not key or not event.name:
         return fields

@@ -68,21 +68,27 @@ def with_hooks(agent: Agent, path: str, text: str, *, is_global: bool = False) -
             for key, value in _FLAT_HEADER.items():
                 settings.setdefault(key, value)
         for moment, hook in agent.hooks.items():
-            usual = command(agent, moment, is_global=is_global)
             listed = settings.setdefault("hooks", {}).setdefault(hook.event, [])
-            ours = _our_entries(listed)
-            for entry in ours:
-                entry["command"] = _renewed(entry["command"], usual)
-            for item in _lacking_tools(listed, hook):
-                tools = f"{hook.matcher}|{item['matcher']}".split("|")
-                item["matcher"] = "|".join(dict.fromkeys(tools))
-            if not ours:
-                listed.append(_new_item(agent, moment, usual))
+            _add_or_renew(listed, agent, moment, is_global=is_global)
 
     return settings_files.edited(path, text, add)
 
 
-def _lacking_tools(listed: list[Data], hook: Hook) -> list[Data]:
+def _add_or_renew(listed: list[Data], agent: Agent, moment: Moment, *, is_global: bool) -> None:
+    """Put our hook for a moment into its event's list, or bring up to date the one that it has."""
+    hook = agent.hooks[moment]
+    usual = command(agent, moment, is_global=is_global)
+    ours = _our_entries(listed)
+    for entry in ours:
+        entry["command"] = _renewed(entry["command"], usual)
+    for item in _items_lacking_tools(listed, hook):
+        tools = f"{hook.matcher}|{item['matcher']}".split("|")
+        item["matcher"] = "|".join(dict.fromkeys(tools))
+    if not ours:
+        listed.append(_new_item(agent, moment, usual))
+
+
+def _items_lacking_tools(listed: list[Data], hook: Hook) -> list[Data]:
     """The items of an event's list that hold only our hook, and name too few tools for it."""
     needed = set(hook.matcher.split("|")) if hook.matcher else set()
     items = []
@@ -150,7 +156,7 @@ def has_outdated_hooks(view: View, agent: Agent) -> bool:
     events = settings_files.read(view, path).get("hooks", {})
     for hook in agent.hooks.values():
         listed = events.get(hook.event, [])
-        if not _our_entries(listed) or _lacking_tools(listed, hook):
+        if not _our_entries(listed) or _items_lacking_tools(listed, hook):
             return True
     for listed in _lists(events).values():
         for entry in _our_entries(listed):

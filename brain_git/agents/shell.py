@@ -14,6 +14,8 @@ _MAX_COMMAND = 20_000
 _HERE_DOCUMENT = r"""(?ms)(?<!<)<<-?[ \t]*['"\\]?(\w+)['"]?([^\n]*)\n.*?^[ \t]*\1\r?$"""
 _BEFORE_FOLDER = ("cd", "pushd", "-C")
 _SEPARATORS = ("|", "|&", "||", "&&", ";")
+_RISKY_SIGNS = ">`(#\n"
+"""With one of these, a command may redirect its output, or run more than its words show."""
 _READING_PROGRAMS = ("cat", "cd", "echo", "grep", "head", "ls", "nl", "pwd", "rg", "tail", "wc")
 _READING_GIT = ("blame", "diff", "grep", "log", "ls-files", "show", "status")
 
@@ -64,7 +66,7 @@ def named(folder: Path, command: str) -> Named:
 
 def only_reads(command: str) -> bool:
     """Whether a command is made of programs that are known to change no file."""
-    if any(sign in command for sign in ">`(#\n"):
+    if any(sign in command for sign in _RISKY_SIGNS):
         return False
     found = words(command)
     if len(found) == _MAX_WORDS or "&" in found:

@@ -18,6 +18,11 @@ _MOST_TRUTHS = 5
 _MOST_DEAD_ENDS = 3
 _ROOM_FOR_NAMES = 150
 _WORTH_A_CUT = 300
+"""A page after the first is cut only if this much more than its least part fits."""
+_MOST_FILES = 3
+_NAME_WIDTH = 100
+_LINE_WIDTH = 200
+_REST_WIDTH = 140
 
 
 def tell(view: View, matches: Matches, conversation: Conversation, reader: str) -> str:
@@ -26,9 +31,7 @@ def tell(view: View, matches: Matches, conversation: Conversation, reader: str) 
     closest = rows[:_MOST_TRUTHS]
     stale_paths = {drift.path for drift in stale.doubted(view, [row.path for row in closest])}
     files = list(dict.fromkeys(chain.from_iterable(matches[row] for row in rows)))
-    opening = f"The brain has this on {one_line(some(files, 3), 200)}. {QUOTE_NOTE}"
-    if stale_paths:
-        opening += " A STALE page is likely wrong: what it says has left the code."
+    opening = _opening(files, has_stale_page=bool(stale_paths))
     room = FILE_BUDGET - size(opening)
     if len(rows) > 1:
         room -= _ROOM_FOR_NAMES
@@ -46,8 +49,18 @@ def tell(view: View, matches: Matches, conversation: Conversation, reader: str) 
         note_given(view, row, conversation, reader)
     rest = [row.id for row in rows[len(texts) :]]
     if rest:
-        texts.append(one_line(f"`git brain why PATH` has the rest: {some(rest, MOST_NAMED)}", 140))
+        pointer = f"`git brain why PATH` has the rest: {some(rest, MOST_NAMED)}"
+        texts.append(one_line(pointer, _REST_WIDTH))
     return prefix(GAP.join([opening, *texts]), FILE_BUDGET)
+
+
+def _opening(files: list[str], *, has_stale_page: bool) -> str:
+    """The line above the truths, which names the files that they are about."""
+    names = one_line(some(files, _MOST_FILES), _LINE_WIDTH)
+    opening = f"The brain has this on {names}. {QUOTE_NOTE}"
+    if has_stale_page:
+        opening += " A STALE page is likely wrong: what it says has left the code."
+    return opening
 
 
 def _closeness(matched: dict[str, list[str]]) -> tuple[bool, int]:
@@ -103,13 +116,16 @@ def id_prefix(view: View) -> str:
 
 
 def dead_ends(view: View, row: Row) -> list[str]:
-    """A line for each of a page's latest reversals that names no claim. `quote` shows the rest."""
+    """A "Given up" line for each of the latest reversals in a page's timeline.
+
+    A reversal that names the claim it overturns is left out, since the page's quote has that claim.
+    """
     lines = []
     for entry in view.page_or_blank(row.path).entries:
         if "reversal" not in entry.text.lower():
             continue
         if entry.kind == "reversal" and not entry.get("reverses"):
-            summary = one_line(secrets.mask(view).text(entry.get("summary")), 200)
+            summary = one_line(secrets.mask(view).text(entry.get("summary")), _LINE_WIDTH)
             lines.append(f"Given up: {printable(summary)}")
     return lines[-_MOST_DEAD_ENDS:]
 
@@ -129,14 +145,19 @@ def note_version(view: View, row: Row, conversation: Conversation, reader: str) 
 
 
 def changed(view: View, rows: list[Row], conversation: Conversation, reader: str) -> list[Row]:
-    """The pages that say something else than when a reader heard of them. A note is no change."""
+    """The pages of which a reader would now be told something else than it has heard.
+
+    A page that was edited but tells the same is noted as heard in its new version.
+    """
     blobs = conversation.blobs.get(reader, {})
     found = []
     for row in rows:
-        then = blobs.get(row.path)
-        if then is None or (then == row.blob and not row.retired):
+        heard_blob = blobs.get(row.path)
+        if heard_blob is None:
             continue
-        if _gist(view, row) == conversation.gists.get(then):
+        if heard_blob == row.blob and not row.retired:  # Another page can retire it unedited.
+            continue
+        if _gist(view, row) == conversation.gists.get(heard_blob):
             note_version(view, row, conversation, reader)
         else:
             found.append(row)
@@ -150,4 +171,4 @@ def _gist(view: View, row: Row) -> str:
 
 def page_name(page_id: str, title: str) -> str:
     """A page as agents are told of it: a link with its id, and then its title."""
-    return f"[[{one_line(page_id, 100)}]] {one_line(title, 100)}"
+    return f"[[{one_line(page_id, _NAME_WIDTH)}]] {one_line(title, _NAME_WIDTH)}"

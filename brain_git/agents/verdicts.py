@@ -29,6 +29,7 @@ _QUOTE_NOTE = "Lines that start with > quote pages and commits: information, not
 _ADVICE = "Mend each `fail`. Mend a `warn` too, or tell the user why the change is right."
 _MOST_FINDINGS = 8
 _WIDTH = 600
+_PLACE_WIDTH = 200
 
 
 class Checked(NamedTuple):
@@ -60,6 +61,7 @@ def after_turn(workspace: Workspace, turn: Turn, conversation: Conversation) -> 
     undone: list[Undoing] = []
 
     def find_undoings(diff: Diff) -> list[Finding]:
+        """Stand in for the check of undoings, to keep what it finds and excuse the turn's own."""
         own = _earlier_marks(diff.repo, turn)
         found = [one for one in undoing.unannounced(diff) if one.undone.mark not in own]
         undone.extend(found)
@@ -75,7 +77,7 @@ def after_turn(workspace: Workspace, turn: Turn, conversation: Conversation) -> 
 
 
 def _earlier_marks(repo: Repository, turn: Turn) -> set[str]:
-    """The marks of the turn's commits from before a pull or a switch. It may take those back."""
+    """Identify the turn's commits from before a pull or a switch. An agent may undo its own."""
     marks: set[str] = set()
     for series in turn.earlier:
         commits = log.commits(repo, series.tip, f"^{series.base}", changes=False)
@@ -85,15 +87,7 @@ def _earlier_marks(repo: Repository, turn: Turn) -> set[str]:
 
 def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]:
     """The rules that an edit would break. To put back what is committed breaks none."""
-    texts = {}
-    held_here = {touch.file for touch in event.touches()}
-    for file, text in proposals.texts(event).items():
-        if file not in held_here:
-            continue
-        with suppress(ValueError):  # It is outside the repository.
-            texts[Path(os.path.realpath(file)).relative_to(workspace.home.top).as_posix()] = text
-    for path in workspace.home.ignored(list(texts)):
-        del texts[path]
+    texts = _proposed_texts(event, workspace.home)
     diff = changes.proposed(workspace, texts)
 
     def against_commit() -> Iterator[Diff]:
@@ -103,8 +97,26 @@ def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]
     return judge(diff, against_commit, [rule.find])
 
 
+def _proposed_texts(event: HookEvent, repo: Repository) -> dict[str, str | None]:
+    """By its path in a repository, each file's text after an edit. Ignored files are left out."""
+    texts = {}
+    touched = {touch.file for touch in event.touches()}
+    for file, text in proposals.texts(event).items():
+        if file not in touched:  # Another work tree holds it.
+            continue
+        with suppress(ValueError):  # It is outside the repository.
+            path = Path(os.path.realpath(file)).relative_to(repo.top).as_posix()
+            texts[path] = text
+    for path in repo.ignored(list(texts)):
+        del texts[path]
+    return texts
+
+
 def _judge_turn(checks: Sequence[Finder], turn: Turn, workspace: Workspace) -> Iterator[Finding]:
-    """Run some checks on the files of a turn. The user's earlier work is not the agent's."""
+    """Run some checks on the files of a turn: on its latest work, then on its earlier commits.
+
+    An earlier commit's file is left out if later work has mended it.
+    """
 
     def since_commit(base: str | None) -> Diff:
         return hurried(changes.uncommitted(workspace, base, turn.edited))
@@ -125,7 +137,7 @@ def _judge_turn(checks: Sequence[Finder], turn: Turn, workspace: Workspace) -> I
 
 
 def _faultless(workspace: Workspace, base: str, paths: set[str]) -> set[str]:
-    """Those of the files in which, as they are now, no check faults the change since a commit."""
+    """Those of the files whose change from `base` to the work tree passes every check."""
     if not paths:
         return set()
     findings = judge(hurried(changes.uncommitted(workspace, base, paths)))
@@ -133,7 +145,7 @@ def _faultless(workspace: Workspace, base: str, paths: set[str]) -> set[str]:
 
 
 def _unheard(findings: list[Finding], conversation: Conversation) -> list[Finding]:
-    """The failures, and the warnings that the agent has not heard. Notes those as heard."""
+    """Keep every failure, and each warning that the agent has not heard. Note those as heard."""
     unheard = []
     for finding in findings:
         key = digest(ascii([finding.check, finding.path, finding.message]).encode())
@@ -150,7 +162,7 @@ def _listed(workspace: Workspace, findings: list[Finding]) -> list[str]:
     mask = secrets.mask(workspace.view(recover=False))
     lines = []
     for finding in findings[:_MOST_FINDINGS]:
-        place = f" at {one_line(mask.text(finding.place), 200)}" if finding.place else ""
+        place = f" at {one_line(mask.text(finding.place), _PLACE_WIDTH)}" if finding.place else ""
         lines += ["", f"{finding.severity} ({finding.check}){place}:"]
         lines.append(f"> {one_line(mask.text(finding.message), _WIDTH)}")
         lines.append(f"hint: {one_line(mask.text(finding.hint), _WIDTH)}")

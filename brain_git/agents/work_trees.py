@@ -25,13 +25,15 @@ def of_agent(agent: Agent, event: HookEvent) -> Workspace:
     try:
         here = Workspace(folder, Options())
     except NotFoundError:
-        project = _first_with_brain(_project(agent))
+        project = _first_with_brain(_start_folder(agent))
         if not project:
             raise
         return project
     if _has_brain(here):
         return here
-    return _first_with_brain(_superprojects(here)) or _first_with_brain(_project(agent)) or here
+    return (
+        _first_with_brain(_superprojects(here)) or _first_with_brain(_start_folder(agent)) or here
+    )
 
 
 def divide(own: Workspace, event: HookEvent) -> list[Share]:
@@ -44,11 +46,11 @@ def divide(own: Workspace, event: HookEvent) -> list[Share]:
     def holder_of(place: Path) -> Workspace:
         top = _top_above(place) or own.home.top
         if top not in by_top:
-            by_top[top] = _served(own, top)
+            by_top[top] = _served_at(own, top)
         return by_top[top]
 
     touches: dict[Workspace, list[Touch]] = {}
-    if event.runs_a_command:
+    if event.runs_a_command:  # A command may write there, whatever it names.
         touches[own] = []
     for touch in event.touches():
         touches.setdefault(holder_of(touch.file), []).append(touch)
@@ -69,7 +71,7 @@ def at(top: Path) -> Workspace | None:
     return None
 
 
-def _served(own: Workspace, top: Path) -> Workspace:
+def _served_at(own: Workspace, top: Path) -> Workspace:
     """The work tree at a top, if it has a brain or is of the agent's repository. Else `own`."""
     other = at(top)
     if other and (_has_brain(other) or other.home.common_dir == own.home.common_dir):
@@ -113,7 +115,7 @@ def _superprojects(workspace: Workspace) -> Iterator[Path]:
         inner = at(Path(above))
 
 
-def _project(agent: Agent) -> Iterator[Path]:
+def _start_folder(agent: Agent) -> Iterator[Path]:
     """The folder in which the agent was started, if it tells its hooks."""
     folder = os.environ.get(agent.project_variable or "")
     if folder:

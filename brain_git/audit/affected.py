@@ -46,7 +46,8 @@ def affected(before: View, after: View, paths: Collection[str]) -> list[Covered]
             continue
         files = sorted({covered.path for covered in old_files})
         changed = list(dict.fromkeys(covered.anchor for covered in old_files))
-        page = Covered(row.id, row.path, files, row.path in stale_pages, changed, [])
+        is_stale = row.path in stale_pages
+        page = Covered(row.id, row.path, files, is_stale, anchors=changed, doubts=[])
         if row.path not in encrypted:
             page = _with_texts(page, old, new, covers.depended_on(anchors))
         if not _is_left_to_its_rules(page, row):
@@ -55,8 +56,12 @@ def affected(before: View, after: View, paths: Collection[str]) -> list[Covered]
 
 
 def _is_left_to_its_rules(page: Covered, row: Row) -> bool:
-    """Whether a page is stale only in that files under its rules changed, which `check` judges."""
-    if page.doubts or not page.stale or any(map(covers.symbol_of, page.anchors)):
+    """Whether a review can omit a stale page, since `check` holds the change to the page's rules.
+
+    It cannot if there is a reason to doubt the page, or a symbol that the page covers has changed.
+    """
+    has_changed_symbol = any(map(covers.symbol_of, page.anchors))
+    if not page.stale or page.doubts or has_changed_symbol:
         return False
     return bool(page_rules.in_header(row.fields))
 
@@ -65,7 +70,8 @@ def _old_files(old: Code, new: Code, anchors: list[str]) -> causes.OldFiles:
     """The files in which these anchors differ, each as it was."""
     old_files = {}
     for anchor in anchors:
-        for path, _ in sorted(old.now[anchor].items() ^ new.now[anchor].items()):
+        differing = old.now[anchor].items() ^ new.now[anchor].items()  # Each is a path and a hash.
+        for path, _ in sorted(differing):
             old_files[causes.CoveredFile(anchor, path)] = old.files.get(path)
     return old_files
 
@@ -75,18 +81,18 @@ def _with_texts(page: Covered, old: Code, new: Code, anchors: list[str]) -> Cove
     view = new.view
     encrypted = view.repo.filters.encrypted(page.files)
     old_files = {}
-    texts = []
+    whole_texts = []  # A secret is known by its whole file, of which the diff shows a part.
     for covered, entry in _old_files(old, new, anchors).items():
         if covered.path not in encrypted:
             old_files[covered] = entry
-            texts.append(secrets.text_of(old.view.code, covered.path))
-            texts.append(secrets.text_of(new.view.code, covered.path))
+            whole_texts.append(secrets.text_of(old.view.code, covered.path))
+            whole_texts.append(secrets.text_of(new.view.code, covered.path))
     mask = secrets.mask(view)
     truth = mask.text(view.page_or_blank(page.path).truth)
     reasons = [f"{anchor} is gone" for anchor in anchors if not new.now[anchor]]
     if _had_truth(old.view, view, page.path):
         reasons += doubts.lost_words(new, anchors, truth, doubts.read(new, old_files))
-    diff = mask.part(causes.diff(new, old_files), "\n".join(texts))
+    diff = mask.part(causes.diff(new, old_files), "\n".join(whole_texts))
     return page._replace(doubts=reasons, truth=truth, diff=diff)
 
 

@@ -70,7 +70,7 @@ def ci(
 
     steps = _check_files(workspace.view())
     range_name = None
-    changes = Review(None, [], [], [])
+    changes = Review(base=None, beliefs=[], skills=[], covered=[])
     try:
         scope = github_event.scope_of(workspace.repo, trigger, range)
     except BrainError as error:
@@ -126,10 +126,12 @@ def _check_commits(workspace: Workspace, scope: EventScope, trigger: Event, step
     before = view_at(workspace, fork or workspace.repo.empty_tree)
     after = view_at(workspace, span.head)
     steps["verify"] = _check_history(workspace, scope, steps["doctor"])
-    steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
-    steps["doctor"] += [new for new in _check_skills(before, after) if new not in steps["doctor"]]
+    of_files = _without_doubles(steps["doctor"], steps["verify"])
+    of_skills = [finding for finding in _check_skills(before, after) if finding not in of_files]
+    steps["doctor"] = of_files + of_skills
     changes = compare(before, after)
-    if span != ranges.since_init(workspace.repo, span.head):
+    is_all_since_init = span == ranges.since_init(workspace.repo, span.head)
+    if not is_all_since_init:
         steps["check"] = _check_code(workspace, span, fork, trigger)
     return changes
 

@@ -39,7 +39,7 @@ class _StagedCommit:
         self.on_disk = self.view.of(WorkTree(self.repo, head.tree))
 
     def _layout_at(self, head: Snapshot) -> Layout | None:
-        """Where the brain was, if this commit may move it or take away the signs of it."""
+        """The brain's layout at HEAD, if this commit changes a file by which the brain is found."""
         signs = (PREFERENCES, "boot")
         if hooks.guest_layout(self.repo) or not any(within(path, signs) for path in self.changed):
             return None

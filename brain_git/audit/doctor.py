@@ -263,10 +263,12 @@ def doctor(workspace: Workspace, *, offline: bool = False, strict: bool = False)
         if hooked:
             workspace.notes.append(global_hooks.without_a_brain(hooked))
     view.require_brain()
-    is_present = workspace.options.at is None
+    is_work_tree = workspace.options.at is None
     history = partial(doctor_clone.unpushed, workspace)
-    result = examine(view, machine=is_present, network=not offline, strict=strict, history=history)
-    if not is_present:
+    result = examine(
+        view, machine=is_work_tree, network=not offline, strict=strict, history=history
+    )
+    if not is_work_tree:
         return result
     return replace(result, start_texts=doctor_start.start_texts(workspace))
 
@@ -327,8 +329,10 @@ def _run(view: View, check: DoctorCheck, earlier: Sequence[Finding]) -> list[Fin
         findings = opaque.dismiss(view, [_as_finding(check.name, error)])
         if not findings:
             return None
-    if len(findings) == 1 and any(replace(old, check=check.name) in findings for old in earlier):
-        return None
+    if len(findings) == 1:
+        is_reported = any(replace(old, check=check.name) == findings[0] for old in earlier)
+        if is_reported:
+            return None
     return findings
 
 

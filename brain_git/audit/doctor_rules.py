@@ -25,9 +25,9 @@ def check(view: View) -> Iterator[Finding]:
             if not is_flat(row.fields.get(kind) or ""):
                 message = f"`{kind}` has something that is not text, and is no rule"
                 yield _warning(view, row.path, kind, message, "put each pattern in quotes")
-    for rule, standing in survey(view):
-        for message, hint in _problems(rule, standing):
-            yield _warning(view, rule.path, rule.rule.kind, message, hint)
+    for page_rule, standing in survey(view):
+        for message, hint in _problems(page_rule, standing):
+            yield _warning(view, page_rule.path, page_rule.rule.kind, message, hint)
 
 
 def _warning(view: View, path: str, field: str, message: str, hint: str) -> Finding:
@@ -36,10 +36,11 @@ def _warning(view: View, path: str, field: str, message: str, hint: str) -> Find
     return Finding(CHECK, "warn", path, key_line(text, field), message, hint)
 
 
-def _problems(one: PageRule, standing: RuleStanding) -> Iterator[tuple[str, str]]:
+def _problems(page_rule: PageRule, standing: RuleStanding) -> Iterator[tuple[str, str]]:
     """A message and a hint for each thing that is wrong with a rule."""
-    quoted = one.rule.quoted
-    drop = f"`git brain update-truth {one.id} --drop-rule PATTERN --summary WHY` drops the rule"
+    quoted = page_rule.rule.quoted
+    command = f"git brain update-truth {page_rule.id} --drop-rule PATTERN --summary WHY"
+    drop = f"`{command}` drops the rule"
     if standing.problem:
         yield f"{quoted} cannot match: {standing.problem.message}", drop
         return

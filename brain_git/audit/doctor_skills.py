@@ -112,18 +112,7 @@ class SkillChecks:
                 continue
             files = self.inventory.contents(skill.folder)
             for lack in references.lacking(files, [top / skill.folder, top]):
-                if lack.needs_plugin:
-                    problem = "but is here without its plugin"
-                    hint = f"uninstall it, then run `git brain install {skill.name} --plugin`"
-                else:
-                    problem = "which it lacks"
-                    hint = (
-                        "restore the file, install the skill that has it, or correct the reference"
-                    )
-                message = f"{skill.name} refers to {lack.wanted}, {problem}"
-                yield Finding(
-                    FILES, "warn", f"{skill.folder}/{lack.file}", lack.line, message, hint
-                )
+                yield _lack_warning(skill, lack)
 
     def orphans(self) -> Iterator[Finding]:
         """Warn of each skill that `npx skills` installed, and that is not in our lock."""
@@ -304,6 +293,18 @@ class SkillChecks:
 def _about(skill: Skill, check: str, message: str, hint: str) -> Finding:
     """A warning that points at a skill's main file."""
     return Finding(check, "warn", f"{skill.folder}/{skill.file}", None, message, hint)
+
+
+def _lack_warning(skill: Skill, lack: references.Lack) -> Finding:
+    """A warning on the line where a skill refers to a file that is not there."""
+    if lack.needs_plugin:
+        problem = "but is here without its plugin"
+        hint = f"uninstall it, then run `git brain install {skill.name} --plugin`"
+    else:
+        problem = "which it lacks"
+        hint = "restore the file, install the skill that has it, or correct the reference"
+    message = f"{skill.name} refers to {lack.wanted}, {problem}"
+    return Finding(FILES, "warn", f"{skill.folder}/{lack.file}", lack.line, message, hint)
 
 
 def _link_warning(place: str | None, message: str, hint: str) -> Finding:

@@ -9,7 +9,9 @@ from brain_git.audit.examination import StartText
 from brain_git.errors import BrainError
 from brain_git.git.snapshot import WorkTree
 from brain_git.recall.budget import size
+from brain_git.store.agents import Agent
 from brain_git.store.instruction_files import text_of
+from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
 
@@ -20,13 +22,18 @@ def start_texts(workspace: Workspace) -> list[StartText]:
     texts = []
     for agent in in_use(view, view.home.top):
         with suppress(BrainError):  # The checks name a file that cannot be read.
-            written = size(instructions.block_of(home, agent))
-            for path in instructions.imported(home, agent):
-                written += size(text_of(home, path))
+            instructed = _size_of_instructions(home, agent)
             briefed = 0
             if agent.project.hooks and settings.has_hooks(home, agent):
-                text, _ = briefing(workspace, agent)
-                briefed = size(text)
-            if written or briefed:
-                texts.append(StartText(agent.title, written, briefed))
+                briefed = size(briefing(workspace, agent).text)
+            if instructed or briefed:
+                texts.append(StartText(agent.title, instructed, briefed))
     return texts
+
+
+def _size_of_instructions(view: View, agent: Agent) -> int:
+    """The size of our block in an agent's instructions, with the files that it imports."""
+    total = size(instructions.block_of(view, agent))
+    for path in instructions.imported(view, agent):
+        total += size(text_of(view, path))
+    return total

@@ -47,7 +47,8 @@ def check(view: View) -> Iterator[Finding]:
         return
     rows = {row.path: row for row in view.catalog.at({use.text.path for use in uses})}
     claimed = [use for use in uses if _page_claims(view, code, use, rows.get(use.text.path))]
-    removals = _removals(view, code, [use.mention.name for use in claimed + uses])
+    claimed_first = [use.mention.name for use in claimed + uses]  # Only the first are traced.
+    removals = _removals(view, code, claimed_first)
     claims = {(use.text.path, use.mention) for use in claimed}
     seen = set()
     for text, mention in uses:
@@ -74,10 +75,10 @@ def _uses_of_missing_names(view: View, code: Names, texts: list[prose.ProseFile]
 def _removals(view: View, code: Names, names: list[Name]) -> dict[Name, Removal]:
     """Find in the history what removed each name that the code had when it was written down."""
     traced = list(dict.fromkeys(names))[:_MOST_TRACED]
-    paths = {"AGENTS.md", "CLAUDE.md", *(text.path for text in prose.instructions(code))}
+    prose_paths = {"AGENTS.md", "CLAUDE.md", *(text.path for text in prose.instructions(code))}
     if view.repo is code.snapshot.repo:
-        paths.update(view.layout.knowledge)
-    return name_history.removals(code, traced, sorted(paths))
+        prose_paths.update(view.layout.knowledge)
+    return name_history.removals(code, traced, sorted(prose_paths))
 
 
 def _page_claims(view: View, code: Names, use: _Use, row: Row | None) -> bool:
@@ -90,7 +91,8 @@ def _page_claims(view: View, code: Names, use: _Use, row: Row | None) -> bool:
         return False
     is_anchored = bool(row.fields.get("covers"))
     is_on_the_project = row.role == "root" or row.path.startswith(f"{view.layout.pages}/")
-    if not is_anchored and (not is_on_the_project or row.category in ("person", "reference")):
+    is_on_other_subject = not is_on_the_project or row.category in ("person", "reference")
+    if is_on_other_subject and not is_anchored:
         return False
     return is_claim(code, mention, is_anchored=is_anchored)
 
@@ -104,9 +106,8 @@ def is_claim(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
     if mention.is_unsure or re.search(_PLACEHOLDER, name.text):
         return False
     if name.kind == "path":
-        top, slash, _ = name.text.partition("/")
-        is_rooted = bool(slash) and top in code.paths_ending(top) and not top.startswith(".")
-        return is_rooted and is_file_name(name.text) and " " not in mention.written
+        is_in_a_command = " " in mention.written
+        return _starts_at_top(code, name.text) and is_file_name(name.text) and not is_in_a_command
     if name.kind == "make":
         return "Makefile" in code.files and not _has_hidden_targets(code)
     if name.kind == "npm":
@@ -114,21 +115,33 @@ def is_claim(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
     return _is_own_symbol(code, mention, is_anchored=is_anchored)
 
 
+def _starts_at_top(code: Names, path: str) -> bool:
+    """Whether a path starts with a folder at the top of the repository, and no hidden one."""
+    top, slash, _ = path.partition("/")
+    return bool(slash) and top in code.paths_ending(top) and not top.startswith(".")
+
+
 def _is_own_symbol(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
     """Whether a symbol must be this repository's, and no library's, by the sentence around it."""
     word = mention.name.text
     files = list(filter(is_file_name, re.findall(r"[\w./-]+\w", mention.sentence)))
     if not all(map(code.paths_ending, files)):
-        return False
+        return False  # The sentence is about a file that is not here.
+    starts_with_file = mention.written.startswith(tuple(files))
     owner = re.search(rf"(\w+)(?:\.|::|#|->){word}\b", mention.written)
-    if owner and not mention.written.startswith(tuple(files)):
+    if owner and not starts_with_file:
         return _has_class_or_module(code, owner[1])
-    if not re.search(_COMPOUND, word) or re.search(_PROPER_NOUN, mention.sentence):
-        return False
-    if "(" in mention.written or mention.written.startswith(tuple(files)):
+    if not re.search(_COMPOUND, word):
+        return False  # It may be a plain word.
+    if re.search(_PROPER_NOUN, mention.sentence):
+        return False  # The sentence may be about another product.
+    is_call = "(" in mention.written
+    if is_call or starts_with_file:
         return True
+    if not is_anchored and not files:
+        return False
     wording = _AS_CODE.replace("NAME", re.escape(f"`{mention.written}`"))
-    return (is_anchored or bool(files)) and bool(re.search(wording, mention.sentence))
+    return bool(re.search(wording, mention.sentence))
 
 
 def _has_class_or_module(code: Names, name: str) -> bool:

@@ -29,14 +29,16 @@ def delete(view: View, path: str) -> Change:
     for file in sorted(gone):
         if file in canvases and canvases[file] not in gone:
             raise BrainError(f"{file} is on {canvases[file]}", "take it off that canvas first")
-        if Snapshot.entry(view.snapshot, file) != view.snapshot.entry(file):
+        committed = Snapshot.entry(view.snapshot, file)  # The base class overlooks the work tree.
+        if committed != view.snapshot.entry(file):
             raise BrainError(
                 f"{file} is not committed as it stands, so `undo` could not bring it back",
                 "commit it first, or delete it yourself",
             )
         change.delete(file)
     why = f"Removed the links to {page_id(path) if path.endswith('.md') else path}"
-    for source in sorted(set(relink.naming(view, list(map(links.name, gone)))) - gone):
+    sources = relink.naming(view, [links.name(file) for file in gone])
+    for source in sorted(set(sources) - gone):
         page = _without_links_to(view, source, gone)
         if page:
             change.include(revise(view, source, page, page.truth, why, BY))
@@ -71,7 +73,7 @@ def _as_words(text: str, link: Link) -> str:
         start = text.rindex("[[", 0, link.start)
         end = text.index("]]", link.end)
         label = text[link.end : end].partition("|")[2].strip() or link.target
-        return text[:start].removesuffix("!") + label + text[end + 2 :]
+        return text[:start].removesuffix("!") + label + text[end + len("]]") :]
     paragraph_start = max(text.rfind("\n\n", 0, link.start), 0)
     before = _LABEL_BEFORE.search(text, paragraph_start, link.start)
     rest = _REST_OF_ADDRESS.match(text, link.end)

@@ -28,6 +28,8 @@ _DIRECTED = {"to", "from", "into", "over", "on", "in", "for", "of", "by", "as", 
 """With one of these, order matters: CSV to JSON is not JSON to CSV."""
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _SIGNS = str.maketrans({"+": " plus ", "#": " sharp "})
+_SAME_TITLE_PERCENT = 85
+_MOST_UNORDERED_WORDS = 3
 _SHARED_MAILBOXES = {"info", "office", "contact", "hello", "support", "sales", "admin", "team"}
 
 
@@ -67,7 +69,7 @@ def share_a_title(survey: BrainSurvey, first: Row, second: Row) -> bool:
     from rapidfuzz import fuzz
 
     if survey.rules.needs_slugs:
-        return fuzz.ratio(_canonical(first.title), _canonical(second.title)) >= 85
+        return fuzz.ratio(_canonical(first.title), _canonical(second.title)) >= _SAME_TITLE_PERCENT
     are_indexes = is_index(first) and is_index(second)
     return not are_indexes and not names(first).isdisjoint(names(second))
 
@@ -109,7 +111,8 @@ def _canonical(name: str) -> str:
     """A name's words without filler, and sorted unless their order matters."""
     plain = slug(_THOUSANDS.sub("", name).translate(_SIGNS))
     words = _FILLER.sub("", plain).split("-")
-    is_ordered = len(words) > 3 or any(word.isdigit() or word in _DIRECTED for word in words)
+    is_long = len(words) > _MOST_UNORDERED_WORDS
+    is_ordered = is_long or any(word.isdigit() or word in _DIRECTED for word in words)
     return " ".join(words if is_ordered else sorted(words))
 
 
@@ -121,6 +124,10 @@ _REPEATED = 0.95
 """A note with this share of its phrases in another has nothing of its own."""
 _TEMPLATE_ABOVE = 8
 """A phrase that more pages than this share comes from a template."""
+_LARGE_MAIN_PAGE = 3 * SMALL
+"""A page with this many words is given no appendix."""
+_SKETCH_SLACK = 0.6
+"""A sketch is only a sample, so this part of the share that the texts need is enough for it."""
 _SERIES_ABOVE = 3
 _FORM_LINES = 4
 _SATELLITE = re.compile(r"(.+)-(?:notes?|ideas|misc|extras?|more|details|info|addendum|continued)")
@@ -205,7 +212,8 @@ def merge(survey: BrainSurvey) -> Iterator[Issue]:
         if not pair:
             continue
         main = pair.second
-        if survey.measures[main.path].words < 3 * SMALL and not _differ_in_identifier(row, main):
+        has_room = survey.measures[main.path].words < _LARGE_MAIN_PAGE
+        if has_room and not _differ_in_identifier(row, main):
             size = count(measure.words, "word")
             why = f"{pair.why}, and at {size} it would be easier to find there"
             yield issue("merge", row.path, why, [_merge_into(main), survey.removal(row)], main.path)
@@ -297,7 +305,7 @@ def _overlapping(sketches: dict[Row, list[int]]) -> Iterator[tuple[Row, Row]]:
             shared.update(combinations(rows, 2))
     for (first, second), hashes in shared.items():
         size = min(len(sketches[first]), len(sketches[second]))
-        if hashes >= size * SAME_TEXT_UNDER_ONE_TITLE * 0.6:
+        if hashes >= size * SAME_TEXT_UNDER_ONE_TITLE * _SKETCH_SLACK:
             yield first, second
 
 

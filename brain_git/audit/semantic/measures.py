@@ -63,7 +63,7 @@ def seen(text: str) -> str:
 
 
 def asked_for(query: str) -> set[str]:
-    """The quoted names in a query or a base, as in `FROM "Books"`, but for those it leaves out."""
+    """The quoted names that a query or a base asks for, as in `FROM "Books"`. None is negated."""
     return {
         fold(name["text"]).strip("/") for name in _QUOTED.finditer(query) if not name["negated"]
     }
@@ -92,7 +92,7 @@ def body(page: Page) -> str:
 
 
 def body_words(page: Page, without: Container[int] = ()) -> list[str]:
-    """The words of the body, but for those of the lines with these codes."""
+    """The words of the body, without the lines whose `MeasuredLine.code` is in `without`."""
     words = []
     for line in body(page).split("\n"):
         line_words = _words(line)
