@@ -63,7 +63,7 @@ def verify_range(workspace: Workspace, span: Range) -> Verification:
     for commit in commits:
         touched.update(commit.changes)
     findings = list(_describe(head.repo, debts.outstanding(head, span, commits)))
-    findings += _past_the_gate(head, commits, touched)
+    findings += _secrets_and_claims(head, commits, touched)
     findings = opaque.dismiss(head, findings)
     findings += opaque.check(head, touched)
     findings += _cut_short(head.repo, commits)
@@ -84,8 +84,9 @@ def view_at(workspace: Workspace, commit: str) -> View:
 
 def _mending_command(repo: Repository, commit: str) -> str:
     """The command that mends a commit, whatever else is waiting to be committed."""
-    pushed = revisions.is_published(repo, commit)
-    return f"{breach_findings.MEND} --since {commit[:7]}~" if pushed else breach_findings.MEND
+    if revisions.is_published(repo, commit):
+        return f"{breach_findings.MEND} --since {commit[:7]}~"
+    return breach_findings.MEND
 
 
 def _describe(repo: Repository, owed: list[Debt]) -> Iterator[Finding]:
@@ -143,7 +144,9 @@ def _cut_short(repo: Repository, commits: Sequence[Commit]) -> Iterator[Finding]
             yield Finding(append_only.CHECK, "warn", None, None, message, "`git fetch --unshallow`")
 
 
-def _past_the_gate(head: View, commits: Sequence[Commit], touched: set[str]) -> Iterator[Finding]:
+def _secrets_and_claims(
+    head: View, commits: Sequence[Commit], touched: set[str]
+) -> Iterator[Finding]:
     """The secrets and reversed claims still at the head, each naming the commit that added it."""
     diffs_by_commit = defaultdict(list)
     for commit in reversed(commits):
@@ -156,7 +159,10 @@ def _past_the_gate(head: View, commits: Sequence[Commit], touched: set[str]) -> 
 def _trace(
     head: View, standing: list[Finding], newest_first: list[list[Commit]], judge: Judge
 ) -> Iterator[Finding]:
-    """Blame each finding on the commit that added it, which is given as a diff for each parent."""
+    """Blame each finding on the commit that added it.
+
+    Each item of `newest_first` is one commit, given once for each parent from which it differs.
+    """
     untraced = {finding: {finding.path or ""} for finding in standing}
     for diffs in newest_first:
         commit = diffs[0]

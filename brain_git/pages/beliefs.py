@@ -31,6 +31,8 @@ from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
 _MIN_BLOB_ID = 7
+_MOST_ANCHORS_NAMED = 10
+_FEWEST_SHARED_TERMS = 2
 _ALIKE = 0.6
 """The share of its words that a title has in common with a claim, if it makes that claim."""
 
@@ -65,7 +67,8 @@ def update_truth(
     path = lookup.find(view, id)
     page = edit.open_page(view, path)
     name = page_id(path)
-    keeps_truth = truth is None and (title is not None or bool(forbid or require or drop_rule))
+    edits_rules = bool(forbid or require or drop_rule)
+    keeps_truth = truth is None and (title is not None or edits_rules)
     typed = page.truth if keeps_truth else truth
     truth, fields, carried = _accepted_truth(view, path, page, typed or "", expect)
     fields |= _new_title(page, title, fields.get("title"))
@@ -152,7 +155,10 @@ def _accepted_truth(
 def _records_nothing(
     view: View, page: Page, entry: TimelineEntry, reinstate: str | None, *, is_explained: bool
 ) -> bool:
-    """Whether a write that changes nothing should add no entry: it has no reason, or repeats."""
+    """Whether a write that leaves the page as it is should add no timeline entry either.
+
+    It adds one only if it reinstates a claim, or gives a reason that is not the last one again.
+    """
     if reinstate and claims.returning(view, page.truth, page.truth):
         return False
     if not is_explained:
@@ -198,7 +204,7 @@ def _about_losses(page: Page, name: str, anchors: list[str], rules: list[Rule]) 
     notes = []
     dropped = [anchor for anchor in declared(page.get_list("covers")) if anchor not in anchors]
     if dropped:
-        notes.append(f"{name} no longer covers {text.some(dropped, 10)}")
+        notes.append(f"{name} no longer covers {text.some(dropped, _MOST_ANCHORS_NAMED)}")
     for rule in in_header(page.header.fields):
         if rule not in rules:
             notes.append(f"{name} no longer {rule}")
@@ -225,7 +231,7 @@ def _makes_claim(title: str, given_up: str, truth: str) -> bool:
     title_terms = set(key_terms(title))
     claim_terms = set(key_terms(given_up))
     shared = title_terms & claim_terms
-    enough = max(2, _ALIKE * min(len(title_terms), len(claim_terms)))
+    enough = max(_FEWEST_SHARED_TERMS, _ALIKE * min(len(title_terms), len(claim_terms)))
     return len(shared) >= enough and not shared.issubset(key_terms(truth))
 
 

@@ -54,18 +54,18 @@ def create_page(
     `from_commit` names a commit that gives the title, truth, anchors and source that are left out.
     """
     view.require_brain()
-    origin = None
+    commit = None
     if from_commit is not None:
         from brain_git.pages.from_commit import SourceCommit
 
-        origin = SourceCommit(view, from_commit)
-        title = title or origin.title
+        commit = SourceCommit(view, from_commit)
+        title = title or commit.title
         category = category or view.layout.example_category
-        truth = truth or origin.reason
+        truth = truth or commit.reason
         if not truth:
             raise UsageError("the commit's message gives no reason", "give it with --truth")
-        covers = covers or origin.anchors()
-        source = source or origin.source
+        covers = covers or commit.anchors()
+        source = source or commit.source
     if not category:
         raise UsageError("the page has no category", "give --category, such as decision")
     title = edit.title(title)
@@ -93,8 +93,8 @@ def create_page(
     if not truth.strip():
         truth = PLACEHOLDER
         change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
-    if origin and origin.is_revert and not rules:
-        change.notes.append(origin.advice(name, globs))
+    if commit and commit.is_revert and not rules:
+        change.notes.append(commit.advice(name, globs))
     entry = _first_entry(view, name, title, source, rules, beliefs.vouching(view, globs, change))
     page = Page.new(_header(standard_fields, header), truth, entry)
     entries = [*carried, *beliefs.reinstatements(view, "", truth, reinstate)]

@@ -15,6 +15,8 @@ from brain_git.store.view import View
 
 _MOST_ANCHORS = 10
 _TYPE = r"(?i)^(?:fix|feat|perf|refactor|chore|build|ci|docs|test|style)(?:\((.*?)\))?!?: +"
+_MISREAD_IN_ANCHOR = r"[*?,\\]|::"
+"""A path with one of these would not be taken literally as an anchor."""
 
 
 class SourceCommit:
@@ -46,9 +48,9 @@ class SourceCommit:
         if reverted:
             original = revert_message.parse(reverted).stated_subject
             if original:
-                return f"Brought back: {_bare(original)}"
-            return f"Taken back: {_bare(reverted)}"
-        return _bare(self._subject)
+                return f"Brought back: {_as_title(original)}"
+            return f"Taken back: {_as_title(reverted)}"
+        return _as_title(self._subject)
 
     @property
     def reason(self) -> str:
@@ -64,7 +66,7 @@ class SourceCommit:
         narrow = []
         for edit in self._edits:
             today = text_of(self._view.code, edit.path)
-            if today is None or re.search(r"[*?,\\]|::", edit.path):
+            if today is None or re.search(_MISREAD_IN_ANCHOR, edit.path):
                 continue
             files.append(edit.path)
             names = _touched_names(edit, today)
@@ -79,7 +81,7 @@ class SourceCommit:
 
 
 def _wording(view: View, commit: Commit) -> tuple[str, str]:
-    """A commit's subject and body. What a merge leaves unsaid comes from its branch's tip."""
+    """A commit's subject and body. A merge that lacks either gets that of its branch's tip."""
     if not commit.is_merge:
         return commit.subject, commit.body
     text = message.of_merge(commit.subject, commit.body).text
@@ -88,7 +90,7 @@ def _wording(view: View, commit: Commit) -> tuple[str, str]:
     return subject or last.subject, body.strip() or last.body
 
 
-def _bare(subject: str) -> str:
+def _as_title(subject: str) -> str:
     """A subject without its number, and with `fix(etag): ` as `etag: `."""
     text = revert_message.without_pull_number(subject.strip())
     typed = re.match(_TYPE, text)
@@ -99,7 +101,7 @@ def _bare(subject: str) -> str:
 
 
 def _without_page_links(text: str) -> str:
-    """The text with a backslash in what would be read as a link, such as a shell's `[[ -f x ]]`."""
+    """Escape whatever a page would read as a link, such as a shell's `[[ -f x ]]`."""
     if not links.find(text):
         return text
     literal = literal_spans(text)
@@ -114,13 +116,13 @@ def _without_page_links(text: str) -> str:
 
 def _touched_names(edit: CodeEdit, today: str) -> list[str]:
     """The definitions that an edit changed, of those that the file has today."""
-    changed = touched.definitions(edit.path, edit.old, _with_code(edit.old, edit.removed))
-    changed += touched.definitions(edit.path, edit.new, _with_code(edit.new, edit.added))
+    changed = touched.definitions(edit.path, edit.old, _not_blank(edit.old, edit.removed))
+    changed += touched.definitions(edit.path, edit.new, _not_blank(edit.new, edit.added))
     present = symbols.names(edit.path, today.encode(errors="replace"))
     return list(dict.fromkeys(one.name for one in changed if one.name in present))
 
 
-def _with_code(text: str, numbers: list[int]) -> list[int]:
+def _not_blank(text: str, numbers: list[int]) -> list[int]:
     """The line numbers without those of the text's blank lines."""
     lines = text.split("\n")
     return [number for number in numbers if lines[number - 1].strip()]

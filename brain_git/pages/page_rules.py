@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MAX_RULES = 100
 _SHOWN = 10
+_FILES_NAMED = 3
 _LINE_WIDTH = 100
 
 Patterns = str | Sequence[str]
@@ -140,5 +141,6 @@ def _notes(standing: "RuleStanding", mask: "Mask") -> list[str]:
         languages = " or ".join(sorted(standing.invalid_in))
         notes.append(f"{rule.quoted} is not {languages} code, so it does not hold in those files")
     if standing.unsearched:
-        notes.append(f"past the limits, and not searched: {some(sorted(standing.unsearched), 3)}")
+        unsearched = some(sorted(standing.unsearched), _FILES_NAMED)
+        notes.append(f"past the limits, and not searched: {unsearched}")
     return notes

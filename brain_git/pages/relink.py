@@ -22,6 +22,7 @@ from brain_git.store.rows import Row, as_read, home, is_project, links_in, unpac
 from brain_git.store.view import View
 
 _PATH = re.compile(r"\w[\w./-]*\w")
+_MOST_NAMED = 10
 
 
 class _LinkingFile(NamedTuple):
@@ -38,7 +39,11 @@ def relink(view: View, moves: Mapping[str, str], *, keep_words: bool = False) ->
     Files that are not ours to rewrite, such as skills and `AGENTS.md`, are named in a note.
     """
     renamed = _renamed_projects(view, moves)
-    paths = [*_linking(view, moves, renamed), *_unlisted(view), *view.catalog.paths_with_queries()]
+    paths = [
+        *_files_to_check(view, moves, renamed),
+        *_unlisted(view),
+        *view.catalog.paths_with_queries(),
+    ]
     files = list(_with_links(view, paths))
     foreign = list(_with_links(view, _foreign(view, moves, set(paths))))
     after = view.after(_as_change(view, moves))
@@ -49,22 +54,40 @@ def relink(view: View, moves: Mapping[str, str], *, keep_words: bool = False) ->
     unread = [path for path in (*paths, *view.catalog.broken_paths()) if path not in read]
     stranded += _unreadable_naming(view, moves, unread)
     if stranded:
-        change.notes.append(f"correct the old name or path by hand in {some(stranded, 10)}")
-    for path, page, page_links, in_queries in files:
-        new_target = partial(_new_target, view, after, moves, path)
-        quoted_target = partial(_quoted, page, path, new_target)
-        labels_from = page.header.body_start if keep_words else None
-        text = links.rewrite(page.text, page_links, quoted_target, labels_from)
-        if in_queries:
-            text = queries.rewrite(text, path, new_target)
-        if path.endswith(canvas.SUFFIX):
+        change.notes.append(
+            f"correct the old name or path by hand in {some(stranded, _MOST_NAMED)}"
+        )
+    for file in files:
+        new_target = partial(_new_target, view, after, moves, file.path)
+        text = _with_new_targets(file, new_target, keep_words=keep_words)
+        if file.path.endswith(canvas.SUFFIX):
             text = canvas.with_moves(text, moves, view.layout.link_root)
-        project = renamed.get(fold(diary.project(page.header.fields)))
-        if project and not page.header.error and project != diary.project(Page(text).header.fields):
-            text = frontmatter.update(text, {"project": project})
-        if text != page.text:
-            change.write(path, text, owner_of(view, path))
+        text = _with_renamed_project(text, file.page, renamed)
+        if text != file.page.text:
+            change.write(file.path, text, owner_of(view, file.path))
     return change
+
+
+def _with_new_targets(
+    file: _LinkingFile, new_target: Callable[[Link], str | None], *, keep_words: bool
+) -> str:
+    """A file's text with its links and queries rewritten. One with no new target stays."""
+    escaped_target = partial(_escaped_target, file.page, file.path, new_target)
+    labels_from = file.page.header.body_start if keep_words else None
+    text = links.rewrite(file.page.text, file.links, escaped_target, labels_from)
+    if file.in_queries:
+        return queries.rewrite(text, file.path, new_target)
+    return text
+
+
+def _with_renamed_project(text: str, before: Page, renamed: Mapping[str, str]) -> str:
+    """A page's text with its project's new id, unless mending its links has put that in."""
+    new_id = renamed.get(fold(diary.project(before.header.fields)))
+    if not new_id or before.header.error:
+        return text
+    if new_id == diary.project(Page(text).header.fields):
+        return text
+    return frontmatter.update(text, {"project": new_id})
 
 
 def _foreign(view: View, moves: Mapping[str, str], mended: set[str]) -> list[str]:
@@ -105,7 +128,7 @@ def _prepare_resolvers(
 ) -> None:
     """Have each view look up all these links at once, as the catalog mirrors one at a time."""
     old_links = []
-    new_links = [("", Link(target, True, 0, 0)) for target in moves.values()]
+    new_links = [("", _wiki_link(target)) for target in moves.values()]
     for file in files:
         for link in (*file.links, *file.in_queries):
             old_links.append((file.path, link))
@@ -136,7 +159,7 @@ def _loose(view: View) -> Iterator[str]:
                 yield path
 
 
-def _quoted(
+def _escaped_target(
     page: Page, path: str, new_target: Callable[[Link], str | None], link: Link
 ) -> str | None:
     """A link's new target, escaped if it stands in a string of a header or of a canvas."""
@@ -185,7 +208,7 @@ def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
 
 
 def _has_entries(view: View, note: Row) -> bool:
-    """Whether a note is a project only in that diary files name it, and it has no namesake."""
+    """Whether diary files name a vault's note as their project, and no other note has its name."""
     if not view.layout.rules.any_page_is_a_project or len(view.catalog.named([note.name])) > 1:
         return False
     rows = view.catalog.with_role(["diary"])
@@ -203,7 +226,7 @@ def _as_change(view: View, moves: Mapping[str, str]) -> Change:
     return change
 
 
-def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -> list[str]:
+def _files_to_check(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -> list[str]:
     """The files that may hold something to mend: the moved ones, and those that name one."""
     names = {row.alias for row in view.catalog.at(moves)}
     for source, target in moves.items():
@@ -245,6 +268,11 @@ def _new_target(
     return _new_address(after, new_source, link, target, has_moved=has_moved)
 
 
+def _wiki_link(target: str) -> Link:
+    """A `[[target]]` that stands in no text, to ask where it would lead."""
+    return Link(target, wiki=True, start=0, end=0)
+
+
 def _leads_to(view: View, source: str, link: Link) -> list[str]:
     """The paths of the files that a link in `source` leads to."""
     return [row.path for row in view.resolver.resolve(source, link)]
@@ -258,7 +286,8 @@ def _new_wiki_name(
     has_old_name = links.name(link.target) != links.name(target) or _has_old_date(link, target)
     if still_leads and not (has_moved and has_old_name):
         return None
-    return shortest(view, source, target, parts=link.target.strip("./").count("/") + 1)
+    old_part_count = link.target.strip("./").count("/") + 1
+    return shortest(view, source, target, parts=old_part_count)
 
 
 def _new_address(
@@ -303,7 +332,7 @@ def _rebased(
 
 def _relative_address(source: str, target: str) -> str:
     """The relative address of a path, which may start above the repository's top."""
-    above = "/_" * target.count("..")
+    above = "/_" * target.count("..")  # Made-up folders, since `..` cannot go above the root.
     return posixpath.relpath(f"{above}/{target}", posixpath.dirname(f"{above}/{source}"))
 
 
@@ -312,13 +341,13 @@ def shortest(view: View, source: str, target: str, parts: int = 1) -> str:
     if view.layout.rules.links_as_obsidian:  # It writes the name, or else the whole path.
         path = (view.layout.from_link_root(target) or target).removesuffix(".md")
         name = posixpath.basename(path)
-        if parts == 1 and _leads_to(view, "", Link(name, True, 0, 0)) == [target]:
+        if parts == 1 and _leads_to(view, "", _wiki_link(name)) == [target]:
             return name
         return path
     segments = target.removesuffix(".md").removesuffix("/index").split("/")
     for length in range(parts, len(segments)):
         spelled = "/".join(segments[-length:])
-        if _leads_to(view, source, Link(spelled, True, 0, 0)) == [target]:
+        if _leads_to(view, source, _wiki_link(spelled)) == [target]:
             return spelled
     return "/".join(segments)
 

@@ -53,7 +53,8 @@ def _candidates(path: str, text: str, numbers: list[int]) -> list[str]:
     in_strings = _lines_in_long_strings(path, text)
     code = []
     for number in numbers:
-        if any(essences[number - 1 : number]) and number not in in_strings:
+        has_code = any(essences[number - 1 : number])  # An essence is empty for a line with none.
+        if has_code and number not in in_strings:
             code.append(lines[number - 1].strip())
     callees = dict.fromkeys(re.findall(_CALLEE, "\n".join(code)))
     calls = [f"{callee}($$$)" for callee in callees]

@@ -59,10 +59,12 @@ def share(workspace: Workspace, id: str, new: str | None = None) -> Result:
             f"{error.hint}; then run this command again",
         ) from None
     fate = "is archived in the global brain"
-    if _elsewhere(view, page):
+    if _anchors_elsewhere(view, page):
         fate = "stays, for the other repositories that it covers"
     notes = [*done.notes, f"your own {page_id(path)} {fate}"]
-    return replace(done if done.paths else left, notes=notes)
+    if not done.paths:  # An earlier run made the project's commit.
+        return replace(left, notes=notes)
+    return replace(done, notes=notes)
 
 
 def _refuse_unmovable(view: View, path: str, page: Page) -> None:
@@ -73,7 +75,7 @@ def _refuse_unmovable(view: View, path: str, page: Page) -> None:
             f"global:{name} is retired, or was shared already",
             f"`git brain timeline global:{name}` tells which",
         )
-    if _elsewhere(view, page) and not _anchors(view, page):
+    if _anchors_elsewhere(view, page) and not _anchors_here(view, page):
         raise BrainError(
             f"global:{name} covers code in other repositories, and none in this one",
             f"share it from one of those, or first run `git brain -g confirm {name} --covers PATH`",
@@ -106,15 +108,20 @@ def _arrival(private: View, source: str, page: Page, name: str, view: View) -> C
     change = edit.change_for("rename-page", target, f"share {name}", page.title)
     summary = "Moved here from its author's own brain"
     entry = TimelineEntry.new(view.now, "note", summary, source=SOURCE, affects=[name])
-    anchors = _anchors(view, page)
+    anchors = _anchors_here(view, page)
     moved = page.with_entries([entry])
     edit.save(view, target, moved, change, id=name, category=category, covers=anchors or None)
+    _copy_confirmations(private, source, page, view, change)
+    return change
+
+
+def _copy_confirmations(private: View, source: str, page: Page, view: View, change: Change) -> None:
+    """Add to the project's change a copy of each confirmation that the private page has."""
     confirmations = Confirmations(private)
     for confirmation in confirmations.of(source, page):
         relative = posixpath.relpath(confirmation.path, confirmations.folder)
         copy = view.layout.path(f"{covers.CONFIRMATIONS}/{relative}")
         change.write(copy, private.text(confirmation.path) or "")
-    return change
 
 
 def _has_all_of(shared: Page, page: Page) -> bool:
@@ -123,7 +130,7 @@ def _has_all_of(shared: Page, page: Page) -> bool:
     return sameness.same_truth(page, shared) and not lacking
 
 
-def _anchors(view: View, page: Page) -> list[str]:
+def _anchors_here(view: View, page: Page) -> list[str]:
     """A page's anchors in this repository, as the project's brain spells them."""
     anchors = []
     for anchor in covers.declared(page.get_list("covers")):
@@ -135,7 +142,7 @@ def _anchors(view: View, page: Page) -> list[str]:
     return anchors
 
 
-def _elsewhere(view: View, page: Page) -> list[str]:
+def _anchors_elsewhere(view: View, page: Page) -> list[str]:
     """A page's anchors in other repositories, which must not reach this project's brain."""
     anchors = covers.declared(page.get_list("covers"))
     return [anchor for anchor in anchors if not covers.here(view, [anchor])]
@@ -149,7 +156,7 @@ def _departure(path: str, shared: Page, name: str, view: View) -> Change:
     old = page_id(path)
     summary = f"Moved to the brain of {view.home.top.name}, as {name}"
     entry = TimelineEntry.new(view.now, "note", summary, source=SOURCE, affects=[old])
-    elsewhere = _elsewhere(view, page)
+    elsewhere = _anchors_elsewhere(view, page)
     if elsewhere:
         change = edit.change_for("rename-page", path, f"share {old}", summary)
         return edit.save(view, path, page.with_entries([entry]), change, covers=elsewhere)

@@ -7,13 +7,14 @@ from brain_git.errors import UsageError
 from brain_git.formats.text import count, one_line
 from brain_git.pages.read import PageInfo
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, PieceGroup, fit, prefix, size
-from brain_git.recall.pieces import MAX_PAGES
+from brain_git.recall.pieces import MAX_PAGES, TITLE_WIDTH
 from brain_git.store.view import View
 
 BUDGET = 10_000
 """Claude Code shows only a preview of a start hook's output if it is longer."""
 
 _CHARACTERS_PER_PAGE = 1000
+_FEWEST_PAGES = 2
 _IF_EMPTY = """
 It has no pages yet. The skill git-brain-bootstrap fills it from this repository; if you lack it,
 run `git brain install git-brain-bootstrap`. This adds one page:
@@ -32,7 +33,7 @@ def page_count(budget: int) -> int:
     """How many pages a budget has room for."""
     if budget < 1:
         raise UsageError("the budget is less than 1", f"give it in characters, like {BUDGET}")
-    return min(max(budget // _CHARACTERS_PER_PAGE, 2), MAX_PAGES)
+    return min(max(budget // _CHARACTERS_PER_PAGE, _FEWEST_PAGES), MAX_PAGES)
 
 
 def opening_text(view: View, quoted: bool) -> str:
@@ -66,7 +67,7 @@ def laid_out(
     `pages` has a piece for some of the candidates, by path. Those left out are listed by title,
     for which up to `for_titles` characters are kept.
     """
-    room = budget - size(opening + GAP + closing) - 1
+    room = budget - size(opening + GAP + closing + "\n")
     without_piece = [page for page in candidates if page.path not in pages]
     kept_for_titles = size(_titles(without_piece, for_titles))
     blocks, shown = fit(room - kept_for_titles, groups)
@@ -84,7 +85,7 @@ def _titles(pages: Sequence[PageInfo], room: int) -> str:
     room -= size(heading + GAP)
     lines = []
     for page in pages:
-        line = f"- [[{one_line(page.id)}]] {one_line(page.title, 100)}"
+        line = f"- [[{one_line(page.id)}]] {one_line(page.title, TITLE_WIDTH)}"
         room -= size(line) + 1
         if room < 0:
             break

@@ -58,16 +58,16 @@ def context(
         budget = BUDGET
     view = workspace.view()
     notes = workspace.notes
-    beside = global_section(workspace, words, budget, quoted=quoted)
+    global_part = global_section(workspace, words, budget, quoted=quoted)
     hits = None
-    if beside and not view.has_brain():
+    if global_part and not view.has_brain():
         notes.append("this repository has no brain; `git brain init` makes one")
     elif words.strip():
         from brain_git.recall.search import search_one_brain
         from brain_git.search.ranking import Scope
 
         hits = search_one_brain(view, words, page_count(budget) * _HITS_PER_PAGE, Scope(), notes)
-    return brief(workspace, view, hits, budget, beside, quoted=quoted).answer
+    return brief(workspace, view, hits, budget, global_part, quoted=quoted).answer
 
 
 def brief(
@@ -75,7 +75,7 @@ def brief(
     view: View,
     hits: Sequence["Hit"] | None,
     budget: int,
-    beside: GlobalSection | None,
+    global_part: GlobalSection | None,
     *,
     quoted: bool,
     known: Collection[str] = (),
@@ -84,9 +84,8 @@ def brief(
 
     `hits` are what a search gave, if there were words. `known` are boot files that the reader has.
     """
-    global_ids = list(beside.names.values()) if beside else []
-    if beside and not view.has_brain():
-        return Brief(Briefing(beside.text, beside.basis, global_ids, []), Composed(beside.text, {}))
+    if global_part and not view.has_brain():
+        return _global_alone(global_part)
     view.require_brain()
     budget = min(budget, sys.maxsize)
     for_titles = budget // _TITLES_SHARE
@@ -107,35 +106,51 @@ def brief(
     rows = pieces.pages_to_fill(view, paths, room, len(pinned) + page_count(budget))
     stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
     pages = pieces.page_pieces(view, rows, hits_by_path, stale_paths, quoted)
+    unpinned = list(pages.values())[len(pinned) :]
     groups = [
-        PieceGroup(24, "## Pinned", [pages[path] for path in pinned]),
-        PieceGroup(3, "", foundations),
-        PieceGroup(1, "## Due", due),
-        PieceGroup(4, f"## {choice.heading}", list(pages.values())[len(pinned) :]),
-        PieceGroup(1, "## Documents", documents),
+        PieceGroup(weight=24, heading="## Pinned", pieces=[pages[path] for path in pinned]),
+        PieceGroup(weight=3, heading="", pieces=foundations),
+        PieceGroup(weight=1, heading="## Due", pieces=due),
+        PieceGroup(weight=4, heading=f"## {choice.heading}", pieces=unpinned),
+        PieceGroup(weight=1, heading="## Documents", pieces=documents),
     ]
 
     opening = opening_text(view, quoted)
     if hits == []:
-        opening += "\nNothing in it" if beside else "\nNothing"
-        opening += " matches those words."
-    closing = _closing(budget, bool(stale_paths), beside)
+        opening += _no_match(global_part)
+    closing = _closing(budget, bool(stale_paths), global_part)
     candidates = [listed[path] for path in paths if path in listed]
     composed = laid_out(budget, opening, groups, closing, candidates, pages, for_titles)
 
     shown = [row for row in rows if row.path in composed.pages]
-    ids = [row.id for row in shown] + global_ids
+    ids = [row.id for row in shown]
+    if global_part:
+        ids += global_part.names.values()
     stale_ids = [row.id for row in shown if row.path in stale_paths]
     return Brief(Briefing(composed.text, choice.basis, ids, stale_ids), composed)
 
 
-def _closing(budget: int, has_stale: bool, beside: GlobalSection | None) -> str:
+def _global_alone(global_part: GlobalSection) -> Brief:
+    """The briefing for a repository that has no brain."""
+    ids = list(global_part.names.values())
+    answer = Briefing(global_part.text, global_part.basis, ids, stale_ids=[])
+    return Brief(answer, Composed(global_part.text, pages={}))
+
+
+def _no_match(global_part: GlobalSection | None) -> str:
+    """The line for words that match no page of the project's, though a global one may."""
+    if global_part:
+        return "\nNothing in it matches those words."
+    return "\nNothing matches those words."
+
+
+def _closing(budget: int, has_stale: bool, global_part: GlobalSection | None) -> str:
     """The global brain's section, if there is one, and how to get more."""
     closing = _MORE
     if has_stale:
         closing += _IF_STALE
     if size(closing) > budget // 2:
         closing = "More: `git brain search WORDS`"
-    if beside:
-        return beside.text.rstrip() + GAP + closing
+    if global_part:
+        return global_part.text.rstrip() + GAP + closing
     return closing

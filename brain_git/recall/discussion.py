@@ -15,6 +15,7 @@ from brain_git.search.discussions import Post
 
 _MOST_COMMITS = 10
 _MOST_POINTERS = 3
+_PROBLEM_WIDTH = 200
 _FRAGMENTS = """
 fragment comments on IssueCommentConnection { nodes { body isMinimized author { __typename } } }
 fragment issue on Issue { url title body comments(first: 10) { ...comments } }
@@ -46,7 +47,9 @@ def fetch(
         pointers = forge.pointers(f"{commit.subject}\n{commit.reason}")[:_MOST_POINTERS]
         reply = forges.ask(forge, _query(forge, commit.commit, pointers))
         problem = reply.problem or problem
-        if not reply.data.get("home"):
+        if not reply.data.get(
+            "home"
+        ):  # The query's name for this repository. The rest would fail too.
             break
         posts = []
         for post in dict.fromkeys(_posts(reply.data)):
@@ -55,7 +58,7 @@ def fetch(
         if posts:
             discussions.keep(repo, commit.commit, posts)
     if problem:
-        notes.append(f"not every discussion was fetched: {one_line(hide(problem), 200)}")
+        notes.append(f"not every discussion was fetched: {one_line(hide(problem), _PROBLEM_WIDTH)}")
     return fetched
 
 

@@ -76,6 +76,8 @@ def leads(workspace: Workspace, *, limit: int = 10) -> Leads:
     undoing = [commit for commit in best if _is_revert(commit)]
     standing = [commit for commit in explained if not (_is_revert(commit) or reverts.of(commit))]
     standing.sort(key=_changes_source, reverse=True)
+
+    # Some will prove to have been undone by hand, so twice as many are tried as are shown.
     likeliest = [reverts.shown(commit) for commit in standing[: 2 * limit]]
     likeliest = undone.marked(view.home, tip, likeliest, workspace.notes)
     taken_back = {commit.commit for commit in likeliest if commit.reverted_by}

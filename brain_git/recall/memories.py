@@ -19,6 +19,7 @@ _INDEX = "MEMORY.md"
 _ABOUT_PROJECT = ("project", "reference")
 _MAX_BYTES = 100_000
 _MOST_NOTES = 200
+_TITLE_WIDTH = 120
 _PATH = r"[\w-][\w.-]*(?:/[\w.-]*[\w-]|\.\w+)+"
 
 
@@ -67,10 +68,11 @@ def to_share(view: View, file: Path, text: str) -> Memory | None:
     if file.name == _INDEX or not body or not _is_about_project(view, header, body):
         return None
     name = slug(file.stem)
-    title = str(header.fields.get("description") or body.partition("\n")[0].lstrip("# "))
+    first_line = body.partition("\n")[0].lstrip("# ")
+    title = str(header.fields.get("description") or first_line)
     if not name or view.catalog.pages_with_id(name) or similar.closest(view, title, body):
         return None
-    return Memory(str(file), name, one_line(secrets.mask(view).text(title), 120))
+    return Memory(str(file), name, one_line(secrets.mask(view).text(title), _TITLE_WIDTH))
 
 
 def _is_about_project(view: View, header: frontmatter.Header, body: str) -> bool:

@@ -46,6 +46,10 @@ _WITH_MERGES = 10_000
 _THOROUGH_BYTES = 30_000
 _FOCUSED = 6
 """A commit that changes more files than this says less about any one of them."""
+_LINES_EXPONENT = 0.4
+"""A commit's weight grows with its lines to this power, so that size alone does not decide."""
+_REPLACED_SHARE = 0.9
+"""A commit whose lines were replaced scores at most this share of any that came after it."""
 _SPACING = re.compile(rb"""[\s"'\\;]|,(?=\s*(?:[)\]}]|$))""")
 
 
@@ -145,17 +149,23 @@ class _History:
         long_ago = None
         if not any(target.spans for target in targets):
             long_ago = repo.resolve(f"{tip}~{_RECENT}")
-        self._is_brief = bool(long_ago)
+        self._is_hurried = bool(long_ago)
+        """Whole files are asked about in a long history, so the cheaper blame is used."""
         self._horizon = long_ago if long_ago and self._are_busy_since(long_ago) else None
-        depth = commits.most_commits(repo)
-        if self._is_brief and not self._horizon and not revisions.is_shallow(repo):
-            depth = min(depth, _WITH_MERGES)
-        graph = patches.graph(repo, self._range(tip) or tip, depth)
-        self._arrived = commits.arrivals(repo, graph)
+        """The commit beyond which blame does not look, if there is one."""
+        self._arrived = self._arrivals()
         self.standing: set[str] = set()
         """The commits whose lines the cheaper blame found in today's files."""
         self.stretches: dict[str, list[Stretch]] = defaultdict(list)
         """Where the lines that were asked about stood in each commit, by its id."""
+
+    def _arrivals(self) -> dict[str, str]:
+        """For each commit within reach, the id of the merge that brought it in, if one did."""
+        depth = commits.most_commits(self._repo)
+        if self._is_hurried and not self._horizon and not revisions.is_shallow(self._repo):
+            depth = min(depth, _WITH_MERGES)
+        graph = patches.graph(self._repo, self._range(self._tip) or self._tip, depth)
+        return commits.arrivals(self._repo, graph)
 
     def scores(self) -> Scores:
         """The score of each commit that explains a target: by blame, or else by the log."""
@@ -178,41 +188,44 @@ class _History:
         data = self._code.read(target.path)
         if data is None:
             return None
+        return self._blame_in_rounds(target, is_small=len(data) < _THOROUGH_BYTES)
+
+    def _blame_in_rounds(self, target: Target, *, is_small: bool) -> Scores | None:
+        """Blame a target, and again past the commits found while they are noise or too few."""
         scores: Scores = {}
         passed = set(self._ignored)
         start = None if isinstance(self._code, WorkTree) else self._tip
-        thorough = bool(target.spans) or len(data) < _THOROUGH_BYTES
-        is_narrowed = bool(target.spans)
+        asks_for_lines = bool(target.spans)
         ceiling = 0.0
-        for _ in range(_ROUNDS):
-            thorough = thorough and not self._is_brief
+        for number in range(_ROUNDS):
+            thorough = not self._is_hurried and (number > 0 or asks_for_lines or is_small)
             within_reach = self._range(start)
             blamed = blame(self._repo, target.path, within_reach, target.spans, passed, thorough)
             if blamed is None:
                 return scores or None
-            thorough = True
             stretches = self._heeded(blamed.stretches, passed)
             lines = _line_counts(stretches)
-            if is_narrowed:
+            if asks_for_lines:
                 for stretch in stretches:
                     self.stretches[stretch.commit].append(stretch)
-            if self._is_brief and not target.spans:
+            if self._is_hurried and not target.spans:
                 self.standing.update(lines)
+
             weighed = self._weigh_by_lines(lines, blamed.paths)
             scores |= _scaled_to(ceiling, weighed.scores)
-            noisy_lines = sum(lines[id] for id in weighed.noise)
-            if self._is_brief and len(scores) >= self._limit:
+            if self._is_hurried and len(scores) >= self._limit:
                 break
-            if len(stretches) > 1 and noisy_lines > lines.total() / 3:
+            if len(stretches) > 1 and _is_noisy(lines, weighed.noise):
                 passed |= weighed.noise
                 continue
             if not stretches or len(scores) >= min(self._limit, _ENOUGH):
                 break
+
             # Go on from where the longest stretch was written. What it replaced ranks below it.
             start, path, first, length = max(stretches, key=lambda stretch: stretch.length)
             target = Target(path, ((first, first + length - 1),))
             passed.update(lines)
-            ceiling = 0.9 * min(scores.values(), default=0)
+            ceiling = _REPLACED_SHARE * min(scores.values(), default=0)
         return scores
 
     def _heeded(self, stretches: Sequence[Stretch], passed: set[str]) -> list[Stretch]:
@@ -246,7 +259,7 @@ class _History:
     def _weigh_by_lines(self, lines: Counter[str], paths: Sequence[str]) -> _Weighed:
         """Weigh the commits that wrote the most lines, given each one's count by its id."""
         ids = [id for id, _ in lines.most_common(_AUTHORS_OF_LINES)]
-        weights = {id: count**0.4 for id, count in lines.items()}
+        weights = {id: count**_LINES_EXPONENT for id, count in lines.items()}
         return self._weigh(patches.read(self._repo, ids), weights, paths)
 
     def _logged(self, paths: list[str]) -> Scores:
@@ -262,6 +275,7 @@ class _History:
             self._repo, self._tip, paths=names, merges="skip", limit=_LATEST, changes="everywhere"
         )
         heeded = [commit for commit in latest if commit.id not in self._ignored]
+        # The newest weighs 1, and the oldest about a half.
         weights = {commit.id: 1 - place / (2 * _LATEST) for place, commit in enumerate(heeded)}
         return self._weigh(heeded, weights, names).scores
 
@@ -276,17 +290,23 @@ class _History:
         for commit, stored in zip(kept, with_merges, strict=True):
             focus = min(1, _FOCUSED / max(len(commit.changes), 1)) ** 0.5
             scores[stored] = weights[commit.id] * commits.worth(stored) * focus
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[: 2 * self._limit + 2]
+        with_spares = 2 * self._limit + 2  # Some will prove to be noise.
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:with_spares]
         # Reading a commit's lines is the slow part, so only the best and the largest are read.
         wanted = {stored.id for stored in best} | {commit.id for commit in kept[:_ENOUGH]}
         to_read = [commit for commit in kept if commit.id in wanted]
-        for id, hunks in patches.patches(self._repo, to_read, paths):
-            if hunks and all(map(_is_layout, hunks)):
-                noise.add(id)
+        noise |= self._reformatting(to_read, paths)
         noise |= {commit.id for commit in kept if _only_moves(commit, paths)}
-        return _Weighed(
-            {stored: scores[stored] for stored in best if stored.id not in noise}, noise
-        )
+        best_scores = {stored: scores[stored] for stored in best if stored.id not in noise}
+        return _Weighed(best_scores, noise)
+
+    def _reformatting(self, candidates: list[Commit], paths: Sequence[str]) -> set[str]:
+        """The ids of the commits that changed only the layout of these files."""
+        ids = set()
+        for id, hunks in patches.patches(self._repo, candidates, paths):
+            if hunks and all(map(_is_layout, hunks)):
+                ids.add(id)
+        return ids
 
     def _says_nothing(self, commit: Commit) -> bool:
         """Whether a commit is no person's, says that it reformats, or starts a shallow clone."""
@@ -300,6 +320,11 @@ def _line_counts(stretches: Sequence[Stretch]) -> Counter[str]:
     for stretch in stretches:
         lines[stretch.commit] += stretch.length
     return lines
+
+
+def _is_noisy(lines: Counter[str], noise: set[str]) -> bool:
+    """Whether over a third of the lines were written by commits that explain nothing."""
+    return sum(lines[id] for id in noise) > lines.total() / 3
 
 
 def _scaled_to(ceiling: float, scores: Scores) -> Scores:

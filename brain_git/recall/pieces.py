@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     from brain_git.search.search import Hit
 
 MAX_PAGES = 200
+TITLE_WIDTH = 100
 
+_LINE_WIDTH = 200
+_STATUS_WIDTH = 40
+_FOLDERS_NAMED = 4
 _SURELY_SHOWN = 400
 _PINNED = "pinned"
 _DUE_WITHIN_DAYS = 3
@@ -61,9 +65,8 @@ def foundation_pieces(
     for row in rows:
         text = truth_text(view, row)
         if text:
-            pieces.append(
-                Piece(f"## {one_line(row.title, 100)} ({one_line(row.path)})", text, quoted)
-            )
+            head = f"## {one_line(row.title, TITLE_WIDTH)} ({one_line(row.path)})"
+            pieces.append(Piece(head, text, quoted))
     return pieces
 
 
@@ -82,8 +85,8 @@ def document_pieces(view: View, *, quoted: bool) -> list[Piece]:
         line = f"- {row.path}: {row.title}"
         if row.status not in _SETTLED:
             line += f" ({row.status})"
-        lines.append(one_line(line, 200))
-    total = f"{count(len(rows), 'document')} in {some(view.layout.documents, 4)}"
+        lines.append(one_line(line, _LINE_WIDTH))
+    total = f"{count(len(rows), 'document')} in {some(view.layout.documents, _FOLDERS_NAMED)}"
     head = f"{one_line(total)}; search finds them, and `read-page PATH` prints one."
     return [Piece(head, "\n".join(lines), quoted)]
 
@@ -94,7 +97,7 @@ def due_pieces(view: View, notes: list[str], *, quoted: bool) -> list[Piece]:
     lines = []
     for label, tasks in (("today", due.today), ("late", due.late[::-1]), ("coming", due.coming)):
         for task in tasks:
-            title = one_line(task.title, 100)
+            title = one_line(task.title, TITLE_WIDTH)
             lines.append(f"- {label}, {task.date}: {title} ({one_line(task.id)})")
     if not lines:
         return []
@@ -123,10 +126,10 @@ def page_piece(
     has_namesake: bool = False,
 ) -> Piece:
     """A page's heading and truth. If a search found words far down in it, its snippet leads."""
-    head = f"### [[{one_line(row.id)}]] {one_line(row.title, 100)}"
+    head = f"### [[{one_line(row.id)}]] {one_line(row.title, TITLE_WIDTH)}"
     is_unsettled = row.category == "decision" and row.status not in _SETTLED
     if row.status == "draft" or is_unsettled:
-        head += f" ({one_line(row.status, 40)})"
+        head += f" ({one_line(row.status, _STATUS_WIDTH)})"
     if is_stale:
         head += " (STALE)"
     if has_namesake or row.role not in ("page", "document"):

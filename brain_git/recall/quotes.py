@@ -19,6 +19,16 @@ _WORTH_SHOWING = 1.0
 _BETTER_THAN_NOTHING = 0.55
 _KNOWN = 0.8
 """A quote is left out if this share of its words is on the screen already."""
+_FADING = 0.6
+_FADING_IN_MESSAGE = 0.8
+"""Each paragraph has this share of the head start of the one before it."""
+_EXTRA_PARAGRAPHS = 10
+"""Added to their number, since among a few paragraphs every word would seem common."""
+_BEARING_WORTH = 2
+_HALF_BEARING = 3
+"""Words whose weights add up to this earn half of `_BEARING_WORTH`."""
+_CAUSE_WORTH = 0.3
+_MOST_CAUSES = 2
 _PARAGRAPH_BREAK = r"\n\s*\n|\n(?=\s*(?:[-*] |:\w+[^:\n]*: |@\w+ ))"
 _SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z#])|(?<=。)"
 _FENCED = r"(?ms)^\s*```.*?(?:^\s*```|\Z)"
@@ -56,7 +66,9 @@ def choose(passages: Sequence[Passage], subject: str, question: str) -> list[Quo
     analyser = words.Analyser()
     texts = [subject, question, *(f"{passage.text} {passage.code}" for passage in passages)]
     analyser.learn(words.split(words.composed("\n".join(texts))))
-    candidates = [found for passage in passages for found in _candidates(analyser, passage)]
+    candidates: list[_Candidate] = []
+    for passage in passages:
+        candidates += _candidates(analyser, passage)
     weights = _weights(candidates, _terms(analyser, question), _terms(analyser, subject))
     scores = [_score(candidate, weights) for candidate in candidates]
 
@@ -70,7 +82,8 @@ def choose(passages: Sequence[Passage], subject: str, question: str) -> list[Quo
         text = _best_sentences(candidates[index], weights)
         terms = _terms(analyser, text)
         of_its_source = sum(quote.source == passage.source for quote in chosen.values())
-        if of_its_source < _MOST_OF_A_SOURCE and len(terms & on_screen) < _KNOWN * len(terms):
+        is_news = len(terms & on_screen) < _KNOWN * len(terms)
+        if is_news and of_its_source < _MOST_OF_A_SOURCE:
             chosen[index] = Quote(passage.source, passage.place, text)
             on_screen |= terms
     return [chosen[index] for index in sorted(chosen)]
@@ -91,7 +104,7 @@ def _candidates(analyser: words.Analyser, passage: Passage) -> Iterator[_Candida
         sentences = list(filter(None, re.split(_SENTENCE_END, line)))
         terms = [_terms(analyser, sentence) for sentence in sentences]
         yield _Candidate(passage, sentences, terms, _terms(analyser, passage.code).union(*terms))
-        fading = 0.8 if passage.source == "message" else 0.6
+        fading = _FADING_IN_MESSAGE if passage.source == "message" else _FADING
         passage = passage._replace(head_start=passage.head_start * fading)
 
 
@@ -119,7 +132,7 @@ def _terms(analyser: words.Analyser, text: str) -> set[str]:
 def _weights(candidates: list[_Candidate], asked: set[str], subject: set[str]) -> dict[str, float]:
     """Each term's weight by its rarity: up to 1 in the question, and a third in the subject."""
     holders = Counter(chain.from_iterable(found.all_terms for found in candidates))
-    total = len(candidates) + 10
+    total = len(candidates) + _EXTRA_PARAGRAPHS
     weights = {}
     for term in (asked | subject) & holders.keys():
         rarity = bm25.rarity(holders[term], total) / bm25.rarity(1, total)
@@ -130,7 +143,8 @@ def _weights(candidates: list[_Candidate], asked: set[str], subject: set[str]) -
 def _worth(text: str, terms: set[str], weights: dict[str, float]) -> float:
     """How much a text bears on the question and gives a cause."""
     bearing = sum(weights.get(term, 0) for term in sorted(terms))
-    return 2 * bm25.saturation(bearing, 3) + 0.3 * min(message.count_causes(text), 2)
+    causes = min(message.count_causes(text), _MOST_CAUSES)
+    return _BEARING_WORTH * bm25.saturation(bearing, _HALF_BEARING) + _CAUSE_WORTH * causes
 
 
 def _score(candidate: _Candidate, weights: dict[str, float]) -> float:
@@ -144,9 +158,7 @@ def _best_sentences(candidate: _Candidate, weights: dict[str, float]) -> str:
     sentences = candidate.sentences
     runs = {}
     for start in range(len(sentences)):
-        end = start + 1
-        while end < len(sentences) and len(" ".join(sentences[start : end + 1])) <= _QUOTE_LENGTH:
-            end += 1
+        end = _end_of_run(sentences, start)
         terms = set().union(*candidate.terms[start:end])
         runs[start, end] = _worth(" ".join(sentences[start:end]), terms, weights)
     start, end = max(runs, key=runs.__getitem__)
@@ -156,3 +168,11 @@ def _best_sentences(candidate: _Candidate, weights: dict[str, float]) -> str:
     if end < len(sentences):
         text += " …"
     return text
+
+
+def _end_of_run(sentences: list[str], start: int) -> int:
+    """The index after the sentences from `start` that fit in a quote. At least one is taken."""
+    end = start + 1
+    while end < len(sentences) and len(" ".join(sentences[start : end + 1])) <= _QUOTE_LENGTH:
+        end += 1
+    return end

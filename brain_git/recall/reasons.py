@@ -39,7 +39,25 @@ _MOST_ENTRIES = 3
 """A commit that adds more to a changelog than this is a release, or does many things."""
 _NEAR = 4
 """A remark within so many lines of some code is about that code."""
+_SUBJECT_WIDTH = 120
 _FULL_COMMIT_ID = r"\b([0-9a-f]{7})[0-9a-f]{33,57}\b"
+
+# A passage's head start, by where it stands. From 1 up, that alone gets it shown.
+_IN_MESSAGE = 1.6
+_IN_MERGE = 1.3
+_IN_POST = 1.2
+_IN_SQUASHED_BODY = 0.75
+_IN_SQUASHED_SUBJECT = 0.3
+_IN_CHANGELOG = 1.4
+_IN_RELEASE_NOTES = 0.1
+_IN_CODE = 0.6
+"""It is shared among the remarks that one file gained."""
+
+# What is added to that for a remark in code.
+_IF_COMMENT = 0.2
+_IF_NEAR = 1
+_IF_FILE_ASKED = 0.2
+_IF_OTHER_SOURCE = -0.5
 
 
 class Focus(NamedTuple):
@@ -69,8 +87,9 @@ class Reasons:
 
     def added_to(self, shown: Sequence[Shown], focus: Focus) -> list[Shown]:
         """The commits, each with its quotes and links."""
-        ids = [commit.commit for commit in shown[:_MOST_COMMITS]]
-        ids += filter(None, [commit.reverted_by for commit in shown[:_MOST_COMMITS]])
+        first = shown[:_MOST_COMMITS]
+        ids = [commit.commit for commit in first]
+        ids += [commit.reverted_by for commit in first if commit.reverted_by]
         whole = {commit.id: commit for commit in patches.read(self._repo, ids)}
         listed = {commit.commit for commit in shown}
         explained = []
@@ -91,7 +110,7 @@ class Reasons:
         subject = self.hide(undoer.subject)
         body = re.sub(r"This reverts commit \w+\.?", "", message.said(self.hide(undoer.body)))
         passages = [*_of_message(body), *self._of_files(undoer, Focus(names=focus.names))]
-        text = f"{undoer.time.date()} {one_line(subject, 120)}"
+        text = f"{undoer.time.date()} {one_line(subject, _SUBJECT_WIDTH)}"
         for quote in quotes.choose(passages, subject, f"{undone.subject} {focus.text}")[:1]:
             text += f" · {quote.text}"
         return Quote("undoing", undoer.id[:7], text)
@@ -102,11 +121,7 @@ class Reasons:
             return
         stretches = focus.stretches.get(commit.id, [])
         names = focus.names | {_name(stretch.path) for stretch in stretches}
-        paths = list(filter(_is_worth_reading, commit.paths))
-        if names and len(paths) > _FEW_FILES:
-            paths = [path for path in paths if _name(path) in names or not commits.is_source(path)]
-        paths.sort(key=lambda path: (_name(path) not in names, not remarks.is_changelog(path)))
-        for addition in additions(self._repo, commit, paths[:_MOST_FILES]):
+        for addition in additions(self._repo, commit, _paths_to_read(commit, names)):
             added = _added_remarks(addition)
             here = [stretch for stretch in stretches if stretch.path == addition.path]
             place = one_line(addition.path.encode(errors="replace").decode())
@@ -114,14 +129,14 @@ class Reasons:
             for remark in added[:_MOST_REMARKS]:
                 head_start = _head_start(remark, len(added), here)
                 if names and remark.source != "changelog":
-                    head_start += _kinship(addition.path, names)
-                code = lines[remark.last] if remark.source == "comment" else ""
-                yield Passage(remark.source, place, self.hide(remark.text), head_start, code)
+                    head_start += _file_bonus(addition.path, names)
+                code_below = lines[remark.last] if remark.source == "comment" else ""
+                yield Passage(remark.source, place, self.hide(remark.text), head_start, code_below)
 
     def _of_post(self, post: Post) -> Passage:
         """A fetched post as a passage, without its code and its secrets."""
         text = quotes.without_code(self.hide(post.text))
-        return Passage(post.source, post.address, text, 1.2)
+        return Passage(post.source, post.address, text, _IN_POST)
 
     def _links(self, commit: PastCommit, chosen: list[Quote]) -> list[str]:
         """The addresses of the issues and pull requests that a commit or its changelog names."""
@@ -138,12 +153,21 @@ def _of_message(reason: str) -> Iterator[Passage]:
     reason = re.sub(_FULL_COMMIT_ID, r"\1", reason)
     own, _, merged = reason.partition(commits.MERGED_WITH)
     preamble, drafts = message.split_squash(own)
-    yield Passage("message", "", preamble, 1.6)
+    yield Passage("message", "", preamble, _IN_MESSAGE)
     for draft in drafts:
         subject, _, body = draft.partition("\n\n")
-        yield Passage("message", "", subject, 0.3)
-        yield Passage("message", "", body, 0.75)
-    yield Passage("merge", "", merged, 1.3)
+        yield Passage("message", "", subject, _IN_SQUASHED_SUBJECT)
+        yield Passage("message", "", body, _IN_SQUASHED_BODY)
+    yield Passage("merge", "", merged, _IN_MERGE)
+
+
+def _paths_to_read(commit: Commit, names: frozenset[str]) -> list[str]:
+    """The files of a commit in which to look for remarks: those asked about, then changelogs."""
+    paths = list(filter(_is_worth_reading, commit.paths))
+    if names and len(paths) > _FEW_FILES:
+        paths = [path for path in paths if _name(path) in names or not commits.is_source(path)]
+    paths.sort(key=lambda path: (_name(path) not in names, not remarks.is_changelog(path)))
+    return paths[:_MOST_FILES]
 
 
 def _is_worth_reading(path: str) -> bool:
@@ -177,23 +201,26 @@ def _added_paragraphs(remark: Remark, added: set[int]) -> Iterator[Remark]:
 def _head_start(remark: Remark, remark_count: int, stretches: Sequence[Stretch]) -> float:
     """A remark's first score: by its kind, by how few its file gained, and by its nearness."""
     if remark.source == "changelog":
-        return 1.4 if remark_count <= _MOST_ENTRIES else 0.1
-    head_start = 0.6 / remark_count
+        return _IN_CHANGELOG if remark_count <= _MOST_ENTRIES else _IN_RELEASE_NOTES
+    head_start = _IN_CODE / remark_count
     if remark.source == "comment":
-        head_start += 0.2
-    for stretch in stretches:
-        end = stretch.first + stretch.length
-        if remark.first - _NEAR < end and stretch.first <= remark.last + _NEAR:
-            return head_start + 1
+        head_start += _IF_COMMENT
+    if any(_is_near(remark, stretch) for stretch in stretches):
+        head_start += _IF_NEAR
     return head_start
 
 
-def _kinship(path: str, names: frozenset[str]) -> float:
+def _is_near(remark: Remark, stretch: Stretch) -> bool:
+    end = stretch.first + stretch.length
+    return remark.first - _NEAR < end and stretch.first <= remark.last + _NEAR
+
+
+def _file_bonus(path: str, names: frozenset[str]) -> float:
     """What a remark gains for being in a file that was asked about, or loses in other code."""
     if _name(path) in names:
-        return 0.2
+        return _IF_FILE_ASKED
     if commits.is_source(path):
-        return -0.5
+        return _IF_OTHER_SOURCE
     return 0
 
 

@@ -16,34 +16,34 @@ from brain_git.store.view import View
 BUDGET = 3000
 
 _PAGES = "## Pages"
+_RULES = "## Rules, checked on each change"
 _RULES_OF_PAGE = 5
+_RULE_WIDTH = 100
 _TITLES_SHARE = 3
 _MORE = """\
 This is your briefing, so skip `git brain context`. Pages come as you open their code;
 `git brain search WORDS` finds others, and `git brain read-page ID` prints one."""
 
 
-def outline(view: View, start: Path, beside: GlobalSection | None) -> Composed:
+def outline(view: View, start: Path, global_part: GlobalSection | None) -> Composed:
     """The pinned pages, the rules, what is due, and the titles of the other pages.
 
     A brain so small that all its truths fit is given whole.
-    `start` is the agent's folder, and `beside` is the global brain's section.
+    `start` is the agent's folder, and `global_part` is the global brain's section.
     """
     view.require_brain()
     listed = current_pages(view)
     pinned = pieces.pinned_paths(listed)
-    ranked = list(dict.fromkeys([*pinned, *relevance.choose(view, listed, start).paths, *listed]))
+    relevant = relevance.choose(view, listed, start).paths
+    ranked = list(dict.fromkeys([*pinned, *relevant, *listed]))
     opening = opening_text(view, quoted=True)
-    last_lines = [*_root_pages(view), _MORE]
-    if beside:
-        last_lines.insert(0, beside.text)
-    closing = "\n".join(last_lines)
+    closing = _closing(view, global_part)
 
     pages = _pieces(view, view.catalog.at(pinned))
-    rules = _rules(view, pages)
+    rules = _rule_lines(view, pages)
     basics = _basics(view)
-    pinned_group = PieceGroup(6, "## Pinned", list(pages.values()))
-    room = BUDGET - size(opening + GAP + closing) - 1
+    pinned_group = PieceGroup(weight=6, heading="## Pinned", pieces=list(pages.values()))
+    room = BUDGET - size(opening + GAP + closing + "\n")
     room -= sum(group.cost for group in [pinned_group, *basics] if group.pieces)
     unpinned = [path for path in ranked if path in listed and path not in pages]
     others = _all_if_they_fit(view, unpinned, room)
@@ -51,34 +51,38 @@ def outline(view: View, start: Path, beside: GlobalSection | None) -> Composed:
         rules = {}  # Each page shows its own.
     groups = [
         pinned_group,
-        PieceGroup(3, _PAGES, list(others.values())),
-        PieceGroup(3, "## Rules, checked on each change", list(rules.values())),
+        PieceGroup(weight=3, heading=_PAGES, pieces=list(others.values())),
+        PieceGroup(weight=3, heading=_RULES, pieces=list(rules.values())),
         *basics,
     ]
+
     pages |= others
     paths = dict.fromkeys([*pages, *rules, *ranked])
-    composed = laid_out(
-        BUDGET,
-        opening,
-        groups,
-        closing,
-        [listed[path] for path in paths if path in listed],
-        pages | rules,
-        for_titles=BUDGET // _TITLES_SHARE,
-    )
+    candidates = [listed[path] for path in paths if path in listed]
+    for_titles = BUDGET // _TITLES_SHARE
+    composed = laid_out(BUDGET, opening, groups, closing, candidates, pages | rules, for_titles)
     # A page of which only the rules are shown does not count as given.
-    return Composed(
-        composed.text, {path: pages[path] for path in composed.pages if path not in rules}
-    )
+    given = {path: pages[path] for path in composed.pages if path not in rules}
+    return Composed(composed.text, given)
+
+
+def _closing(view: View, global_part: GlobalSection | None) -> str:
+    """The global brain's section, the names of the root pages, and how to get more."""
+    lines = [*_root_pages(view), _MORE]
+    if global_part:
+        lines.insert(0, global_part.text)
+    return "\n".join(lines)
 
 
 def _basics(view: View) -> list[PieceGroup]:
     """The boot files, what is due, and the documents."""
     boot = pieces.foundation_pieces(view, view.catalog.with_role(["boot"]), quoted=True)
+    due = pieces.due_pieces(view, [], quoted=True)
+    documents = pieces.document_pieces(view, quoted=True)
     return [
-        PieceGroup(2, "", boot),
-        PieceGroup(1, "## Due", pieces.due_pieces(view, [], quoted=True)),
-        PieceGroup(1, "## Documents", pieces.document_pieces(view, quoted=True)),
+        PieceGroup(weight=2, heading="", pieces=boot),
+        PieceGroup(weight=1, heading="## Due", pieces=due),
+        PieceGroup(weight=1, heading="## Documents", pieces=documents),
     ]
 
 
@@ -99,13 +103,13 @@ def _all_if_they_fit(view: View, paths: list[str], room: int) -> dict[str, Piece
     return pages
 
 
-def _rules(view: View, pinned: dict[str, Piece]) -> dict[str, Piece]:
+def _rule_lines(view: View, pinned: dict[str, Piece]) -> dict[str, Piece]:
     """A line for each page that has rules, by its path. A pinned page shows its own."""
     lines = {}
     for row in view.catalog.pages_that_may_have_rules():
-        rules = [one_line(str(rule), 100) for rule in page_rules.in_header(row.fields)]
+        rules = [one_line(str(rule), _RULE_WIDTH) for rule in page_rules.in_header(row.fields)]
         if rules and not row.retired and row.path not in pinned:
-            name = f"[[{one_line(row.id)}]] {one_line(row.title, 100)}"
+            name = f"[[{one_line(row.id)}]] {one_line(row.title, pieces.TITLE_WIDTH)}"
             lines[row.path] = Piece(f"> {name}: {some(rules, _RULES_OF_PAGE)}", "")
     return lines
 

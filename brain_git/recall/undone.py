@@ -38,7 +38,7 @@ def marked(
         undoer = commit.reverted_by
         if not undoer and commit.commit in gone:
             undoer = history.undoer_of(commit.commit)
-        if undoer and history.undoer_of(undoer):
+        if undoer and history.undoer_of(undoer):  # The change has come back.
             undoer = None
         commits.append(replace(commit, reverted_by=undoer))
     if history.ran_out_of_time:
@@ -58,11 +58,12 @@ def _mostly_gone(repo: Repository, tip: str, ids: list[str]) -> set[str]:
         return set(undo_lines.essences(path, repo.objects.read(entry.oid)))
 
     gone = set()
-    for commit in diffs.of_commits(repo, patches.readable(repo, patches.read(repo, ids)), 0):
+    readable = patches.readable(repo, patches.read(repo, ids))
+    for commit in diffs.of_commits(repo, readable, context=0):
         core = undo_lines.core(commit.files)
         changed = sum(len(patch.added) for patch in core)
         kept = sum(len(patch.added & lines_at_tip(patch.file.path)) for patch in core)
-        if not changed:
+        if not changed:  # It only removed lines, and stands as far as those are still gone.
             changed = sum(len(patch.removed) for patch in core)
             kept = sum(len(patch.removed - lines_at_tip(patch.file.path)) for patch in core)
         if kept <= changed / 2:
@@ -79,9 +80,9 @@ def by_staged(repo: Repository, tip: str) -> list[Commit]:
     for path in after.overlay():
         if _is_large(before, path) or _is_large(after, path):
             continue
-        edits.append(
-            LineChanges.between(path, path, before.read(path) or b"", after.read(path) or b"")
-        )
+        old = before.read(path) or b""
+        new = after.read(path) or b""
+        edits.append(LineChanges.between(path, path, old, new))
     undoings = Ancestry(repo, tip, _SECONDS).undoings(edits)
     return [undoing.undone for undoing in undoings if not undoing.is_partial]
 

@@ -68,19 +68,21 @@ class CommitIndex:
         self._filter = revisions.clone_filter(repo)
         self._discussions = discussions.texts(repo)
         self._reader = commit_terms.CommitReader(repo, redacted, mask, self._discussions)
-        self._secrets = {"redactions": " ".join(redacted.commits), "mask": _digest(mask.values)}
+        self._to_erase = {"redactions": " ".join(redacted.commits), "mask": _digest(mask.values)}
+        """What the tables must be free of: the redacted texts, and the values of `.env`."""
         edges = sorted(revisions.shallow_edges(repo))
         self._state = _digest([tip, self._limit, edges, self._filter, self._discussions])
+        """The key of this branch's saved history. It changes with all that the history rests on."""
         self._database = database(repo)
 
     def run(self, work: Callable[[CommitTables], T]) -> T:
-        """Run `work` on what the tables hold of this branch, after reading on for a while."""
+        """Index this branch's unread commits while there is time, then run `work` on the tables."""
 
         def caught_up(connection: Connection) -> T:
             tables = CommitTables(connection, is_patient=self._whole)
             with tables.reading():
                 history = tables.saved(self._state)
-                if history and tables.erased() == self._secrets:
+                if history and tables.erased() == self._to_erase:
                     self._choose(tables, history)
                     return work(tables)
             with suppress(LockedError):
@@ -168,19 +170,19 @@ class CommitIndex:
     def _erase_secrets(self, tables: CommitTables) -> None:
         """Erase what was stored before a text was redacted, or before a value came into `.env`."""
         erased = tables.erased()
-        if erased == self._secrets:
+        if erased == self._to_erase:
             return
-        if erased.get("redactions", "") != self._secrets["redactions"]:
+        if erased.get("redactions", "") != self._to_erase["redactions"]:
             tables.clear()
         for value in self.mask.values:
             for terms in commit_terms.traces(value):
                 tables.erase_with(terms)
-        tables.record_erased(self._secrets)
+        tables.record_erased(self._to_erase)
 
     def _measured(self, tables: CommitTables) -> IndexedBranch:
         """What the tables hold of this branch. It is nothing if they may hold redacted text."""
         stored = {}
-        if tables.erased().get("redactions") == self._secrets["redactions"]:
+        if tables.erased().get("redactions") == self._to_erase["redactions"]:
             stored = tables.readings()
         numbers = [stored[reading] for reading in self._wanted if reading in stored]
         return tables.measure(numbers, is_cut=len(self._graph) > self._limit)

@@ -192,10 +192,9 @@ class CommitTables(Vocabulary):
         if not added.rowcount or not kept:
             return
         commit, fields = kept
-        self._insert(
-            "commits", ["number", *commit._fields, _TERMS], added.lastrowid, *commit, *fields
-        )
-        self._insert("postings", ["rowid", _TERMS], added.lastrowid, *fields)
+        number = added.lastrowid
+        self._insert("commits", ["number", *commit._fields, _TERMS], number, *commit, *fields)
+        self._insert("postings", ["rowid", _TERMS], number, *fields)
 
     def _insert(self, table: str, columns: list[str], *values: object) -> None:
         marks = ", ".join("?" * len(values))
@@ -221,9 +220,8 @@ class CommitTables(Vocabulary):
         pattern = one_of_each([phrase_pattern([term])] for term in terms)
         if not pattern:
             return
-        numbers = [
-            number for (number,) in self._execute("SELECT rowid FROM postings(?)", [pattern])
-        ]
+        rows = self._execute("SELECT rowid FROM postings(?)", [pattern])
+        numbers = [number for (number,) in rows]
         if numbers:
             self.forget(numbers)
             self._execute("INSERT INTO postings (postings) VALUES ('optimize')")

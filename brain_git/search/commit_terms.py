@@ -50,13 +50,13 @@ class CommitReader:
         """Read the commits that people wrote, with their terms. `arrived` has each one's merge."""
         authored = list(filter(commits.is_authored, patches.read(self._repo, list(arrived))))
         whole = [commit for commit in authored if arrived[commit.id] != commits.EDGE]
-        changed = {id: self._changed(hunks) for id, hunks in patches.patches(self._repo, whole)}
+        changed = {id: self._diff_words(hunks) for id, hunks in patches.patches(self._repo, whole)}
         analyser = words.Analyser()
         split_commits = {}
         vocabulary: set[str] = set()
         for stored in commits.with_merges(self._repo, authored, arrived):
             commit = self._without_secrets(stored)
-            fields = self._described(commit) + changed.get(commit.id, [[], [], []])
+            fields = self._message_words(commit) + changed.get(commit.id, [[], [], []])
             vocabulary.update(*fields)
             split_commits[commit] = fields
         analyser.learn(vocabulary)
@@ -65,7 +65,7 @@ class CommitReader:
             kept[commit.id] = (commit, Fields(*map(analyser.line, fields)))
         return kept
 
-    def _described(self, commit: StoredCommit) -> list[list[str]]:
+    def _message_words(self, commit: StoredCommit) -> list[list[str]]:
         """The words of a commit's subject, its reason, its merge and discussion, and its paths."""
         discussion = self._hide(self._discussions.get(commit.id, ""))
         around = f"{commit.searched_merge}\n{discussion}"
@@ -88,11 +88,11 @@ class CommitReader:
             undoes=self._hide(commit.undoes),
         )
 
-    def _changed(self, hunks: list[CommitHunk]) -> list[list[str]]:
-        """The words of a commit's names, compounds and sentences."""
+    def _diff_words(self, hunks: list[CommitHunk]) -> list[list[str]]:
+        """Three lists of words from a commit's changed lines: names, compounds and sentences."""
         added = self._code(chain.from_iterable(hunk.added for hunk in hunks))
         removed = self._code(chain.from_iterable(hunk.removed for hunk in hunks))
-        function_lines = self._code(map(_whole_words, hunks))
+        function_lines = self._code(map(_function_line, hunks))
         names = _differences(_NAME, added, removed)
         names.update(dict.fromkeys(_NAME.findall(function_lines), 1))
         compounds = _differences(_COMPOUND, added, removed)
@@ -123,7 +123,7 @@ def traces(secret: str) -> list[list[str]]:
 
 
 def _differences(pattern: re.Pattern[str], added: str, removed: str) -> Counter[str]:
-    """By how many times each match is more, or less, in the added lines than in the removed."""
+    """For each match, the difference between its counts in the added and the removed lines."""
     came = Counter(pattern.findall(added))
     went = Counter(pattern.findall(removed))
     return (came - went) + (went - came)
@@ -150,7 +150,7 @@ def _places(commit: StoredCommit) -> str:
     return " ".join(dict.fromkeys(chain.from_iterable(parts)))
 
 
-def _whole_words(hunk: CommitHunk) -> bytes:
+def _function_line(hunk: CommitHunk) -> bytes:
     """The line that opens a hunk's function, without a cut last word."""
     if len(hunk.place) < _CUT_PLACE:
         return hunk.place

@@ -24,7 +24,10 @@ MERGED_WITH = "Merged with: "
 """In a reason, it comes before what the merge says."""
 
 _MOST_PATHS = 10
+_LONGEST_SUBJECT = 1000
 _LONGEST_REASON = 2000
+_LARGEST_COUNT = 2**31 - 1
+"""Git takes no larger number of commits."""
 _PULL_REQUEST = 10
 """A merge of more commits than this is a release or a catch-up, and says nothing of any one."""
 _NOT_CODE = re.compile(
@@ -80,7 +83,7 @@ def most_commits(repo: Repository) -> int:
             f"brain.maxCommits is {setting!r}, which is not a number above 0",
             f"run `git config brain.maxCommits {MAX_COMMITS}`",
         )
-    return min(int(setting), 2**31 - 1)
+    return min(int(setting), _LARGEST_COUNT)
 
 
 def is_authored(commit: Commit) -> bool:
@@ -122,7 +125,7 @@ def stored(commit: Commit, arrival: str = "", merge: Commit | None = None) -> St
         arrival=arrival,
         author=commit.author,
         time=commit.time.isoformat(),
-        subject=one_line(commit.subject, 1000),
+        subject=one_line(commit.subject, _LONGEST_SUBJECT),
         reason=message.said(commit.body),
         merge=merged.text,
         pull=merged.pull,

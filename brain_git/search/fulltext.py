@@ -15,6 +15,9 @@ SHIFT = 16
 """A section's number holds its document's above this many bits. Its last bit marks the past."""
 
 ITS_SECTIONS = f"number BETWEEN ?1 << {SHIFT} AND ((?1 + 1) << {SHIFT}) - 1"
+_SECTIONS_PER_DOCUMENT = 3
+"""So many sections are asked for at first, for each document that is wanted."""
+_NO_LIMIT = -1
 
 
 class Section(NamedTuple):
@@ -115,11 +118,11 @@ class FullText(Vocabulary):
             f" ORDER BY bm25(postings, {head_weight}, 1) LIMIT ?"
         )
         expression = one_of_each(groups)
-        limit = 3 * count
+        limit = _SECTIONS_PER_DOCUMENT * count
         rows = self._execute(sql, [expression, history, limit]).fetchall()
         if len(rows) == limit and len(set(rows)) < count:
             # A few long pages took every place, so ask again with no limit.
-            rows = self._execute(sql, [expression, history, -1]).fetchall()
+            rows = self._execute(sql, [expression, history, _NO_LIMIT]).fetchall()
         return [number for (number,) in dict.fromkeys(rows)][:count]
 
     def numbered(self, numbers: Iterable[int]) -> list[IndexedFile]:

@@ -166,7 +166,8 @@ class FullTextStore:
             sections += _section_values(number, document)
             mentions += [(name, number) for name in document.mentions]
             names += [(terms, number, spelling) for spelling, terms in document.names.items()]
-        self._connection.executemany(f"INSERT INTO documents VALUES ({'?, ' * 14}?)", documents)
+        marks = ", ".join("?" * len(documents[0]))
+        self._connection.executemany(f"INSERT INTO documents VALUES ({marks})", documents)
         self._connection.executemany("INSERT INTO sections VALUES (?, ?, ?, ?)", sections)
         self._connection.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
         self._connection.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
@@ -203,7 +204,10 @@ def _document_values(number: int, document: NewDocument) -> tuple[object, ...]:
 
 
 def _section_values(number: int, document: NewDocument) -> list[tuple[int, str, str, str]]:
-    """A document's rows of the `sections` table. Only current ones have its title and labels."""
+    """A document's rows of the `sections` table.
+
+    Current sections get the even numbers, with the title and labels. Past ones get the odd numbers.
+    """
     first = number << SHIFT
     head = document.title_terms + document.label_terms
     present = [section for section in document.sections if not section.is_past]

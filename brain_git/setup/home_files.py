@@ -26,7 +26,7 @@ class Rewrite(NamedTuple):
 
 
 class _Original(NamedTuple):
-    """What a file was before we edited it. Its text alone cannot tell whose an empty list is."""
+    """What a file was before we edited it."""
 
     text: str
     missing: int
@@ -76,7 +76,7 @@ def _write(file: Path, text: str) -> None:
 
 
 def _remember(file: Path, texts: Rewrite) -> None:
-    """Record what a file is before an edit, or keep the record of what it was before the last."""
+    """Record a file's text from before our first edit, and a digest of what this edit writes."""
     original = _original(file, texts.old)
     if original is None and re.search(_SIGNS, texts.old):
         return  # The user has edited it since, so only our entries can be taken out.

@@ -290,9 +290,10 @@ def _restore_ending(view: View, change: Change, path: str) -> None:
     is_same = after.replace(b"\r\n", b"\n") == before.rstrip(b"\r\n").replace(b"\r\n", b"\n")
     is_wrongly_deleted = not edit.entry and (path == MANUAL or before.strip() in _SAYS_NOTHING)
     unended_line = before.split(b"\n")[-1]
+    ends_in_that_line = bool(before) and after.endswith(b"\n" + unended_line)
     if is_same or is_wrongly_deleted:
         change.graft(path, original, Owner.USER)
-    elif edit.entry and before and after.endswith(b"\n" + unended_line):
+    elif edit.entry and ends_in_that_line:  # The last line end came with our text.
         change.write(path, after, Owner.USER, edit.entry.mode)
 
 

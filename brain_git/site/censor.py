@@ -98,7 +98,7 @@ class Censor:
     def unless_telling(self, subject: str) -> str:
         """A commit's subject without comments, or a stand-in if it names what is left out."""
         public = self.sharing.without_comments(subject, "")
-        return f"({_LEFT_OUT})" if self._names_one(public) else public
+        return f"({_LEFT_OUT})" if self._names_left_out(public) else public
 
     def _censored_subjects(self, commits: list[_Said], unnamed: set[str]) -> dict[str, str]:
         """The subject to show for each commit, by its id. `unnamed` has further files to hide."""
@@ -132,13 +132,14 @@ class Censor:
         is_excluded = not self.sharing.included.private and self.sharing.is_excluded(path)
         if path in self.sharing.left_out or is_excluded:
             return replace(blank, path=None, line=None)
-        if finding.line in self.sharing.commented.get(path, ()) or self._names_one(finding.message):
+        is_in_comment = finding.line in self.sharing.commented.get(path, ())
+        if is_in_comment or self._names_left_out(finding.message):
             return blank
-        if self._names_one(finding.hint):
+        if self._names_left_out(finding.hint):
             return replace(finding, hint=blank.hint)
         return finding
 
-    def _names_one(self, text: str) -> bool:
+    def _names_left_out(self, text: str) -> bool:
         """Whether a text has the name of a file that is left out, as whole words."""
         words = slug(text).split("-")
         for length, names in self._names.items():

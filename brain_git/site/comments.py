@@ -90,10 +90,8 @@ def _in_body(text: str, position: int, in_obsidian: bool, parser: MarkdownIt) ->
         block = blocks[-1] if blocks and blocks[-1].start <= start else None
         if block and block.is_literal:
             position = block.end
-            if block.callout and _OPENING.search(text, *block.callout):
-                callout_start, callout_end = block.callout
-                up_to_fence = text[:callout_end].rstrip("\r\n")
-                yield from _in_body(up_to_fence, callout_start, in_obsidian, _callout_parser())
+            if block.callout:
+                yield from _in_callout(text, block.callout, in_obsidian)
         elif sign["ticks"] and not _is_code_span(sign, block):
             position = sign.end("ticks")
         elif sign["backslash"] and not _is_closed_later(text, start + len(r"\%%")):
@@ -107,6 +105,14 @@ def _in_body(text: str, position: int, in_obsidian: bool, parser: MarkdownIt) ->
             # A fence inside the comment opens no block, so what follows must be parsed again.
             if _opens_literal_block(blocks, end):
                 blocks = _blocks(text, end, parser)
+
+
+def _in_callout(text: str, callout: Span, in_obsidian: bool) -> Iterator[Span]:
+    """The comments in the text of a fenced callout."""
+    start, end = callout
+    if _OPENING.search(text, start, end):
+        up_to_fence = text[:end].rstrip("\r\n")
+        yield from _in_body(up_to_fence, start, in_obsidian, _callout_parser())
 
 
 def _opens_literal_block(blocks: list[_Block], limit: int) -> bool:

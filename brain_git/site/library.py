@@ -27,6 +27,7 @@ from brain_git.store.view import View
 
 _GROUPS = {"root": "foundation", "boot": "foundation", "diary": "diary", "guide": "guide"}
 _IN_HEADING = ("title", "tags", "tag")
+_SUMMARY_WIDTH = 200
 
 
 def load(brain: Sharing, likely_wrong: Collection[str], tip: str) -> Library:
@@ -40,7 +41,7 @@ def load(brain: Sharing, likely_wrong: Collection[str], tip: str) -> Library:
     for path in likely_wrong:
         library.documents[path].is_likely_wrong = True
     view.resolver.prepare(_all_links(rows))
-    _date_tasks(view, library)
+    _attach_tasks(view, library)
     embeds = Embeds(view, library)
     contents = list(view.snapshot.contents([(row.path, row.blob) for row in rows]))
     files = zip(library.documents.values(), contents, strict=True)
@@ -93,7 +94,7 @@ def _folder(view: View, row: Row) -> tuple[str, ...]:
     return tuple(folders) or ("other",)
 
 
-def _date_tasks(view: View, library: Library) -> None:
+def _attach_tasks(view: View, library: Library) -> None:
     """Give each diary entry its state, its date and its project."""
     tasks = entries.entries(view)
     if not tasks:
@@ -106,9 +107,8 @@ def _date_tasks(view: View, library: Library) -> None:
         if project:
             document.project = library.documents[project.path]
         elif task.project:
-            document.project = DocumentTargets(view, library, document).find(
-                Link(task.project, True, 0, 0)
-            )
+            link = Link(task.project, wiki=True, start=0, end=0)
+            document.project = DocumentTargets(view, library, document).find(link)
 
 
 def _projects_by_name(view: View) -> dict[str, Row]:
@@ -129,7 +129,7 @@ def _fill(view: View, library: Library, document: Document, page: Page, embeds: 
     document.html = embeds.page(document, body)
     document.text = body.text
     document.headings = body.headings
-    document.summary = one_line(body.lead[:400], 200)
+    document.summary = one_line(body.lead[: 2 * _SUMMARY_WIDTH], _SUMMARY_WIDTH)
     if _has_own_summary(row, page):
         document.summary = render_line(row.summary, targets).striptags()
 
@@ -151,7 +151,7 @@ def _fill(view: View, library: Library, document: Document, page: Page, embeds: 
 
 
 def _has_own_summary(row: Row, page: Page) -> bool:
-    """Whether the catalog's summary says more than the opening does, as a record's decision."""
+    """Whether the catalog has a better summary than the first paragraph, such as a decision."""
     if row.role == "document":
         return row.category == "decision" or bool(page.get("description"))
     return not page.truth_marker and decisions.is_numbered_record(row.path, page)

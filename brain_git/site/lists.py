@@ -16,6 +16,7 @@ PAGE_LENGTH = 200
 _LETTERS_FROM = 30
 """A list of this length gets an index of initials."""
 _COLOURS = 8
+_SORTED_DIGITS = 12
 _GREY = ("foundation", "guide", "other")
 
 
@@ -80,7 +81,7 @@ def everything(documents: list[Document]) -> PageGroup:
 
 
 def tree(top: PageGroup) -> dict[tuple[str, ...], PageGroup]:
-    """Sort the documents of `top` into the groups below it, by their names from the top.
+    """Sort the documents of `top` into groups, and return each under its folder's path.
 
     Each keeps the order given, except the diary, which has its latest date first.
     """
@@ -102,8 +103,9 @@ def tree(top: PageGroup) -> dict[tuple[str, ...], PageGroup]:
         groups[folder] = group
     for document in top.documents:
         groups[document.folder].documents.append(document)
-    if ("diary",) in groups:
-        groups["diary",].documents.sort(key=_day, reverse=True)
+    diary = groups.get(("diary",))
+    if diary:
+        diary.documents.sort(key=_day, reverse=True)
     return groups
 
 
@@ -127,7 +129,7 @@ def _day(document: Document) -> date:
 def _spelling(title: str) -> str:
     """A title as it is sorted: without case, accents, signs or emoji, and with 2 before 10."""
     spelling = words.spelling(words.split(words.composed(title)))
-    return re.sub(r"\d+", lambda number: number[0].zfill(12), spelling)
+    return re.sub(r"\d+", lambda number: number[0].zfill(_SORTED_DIGITS), spelling)
 
 
 def _initial(title: str) -> str:

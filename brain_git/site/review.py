@@ -110,13 +110,13 @@ def rules(brain: Sharing, home: Censor) -> list[ShownRule]:
     standings = [RuleStanding(one.rule, one.anchors) for one in in_force]
     pattern_survey.fill(brain.whole, standings)
     shown = []
-    for one, standing in zip(in_force, standings, strict=True):
+    for page_rule, standing in zip(in_force, standings, strict=True):
         files = set(home.nameable(sorted({place.path for place in standing.breaches})))
         rule = ShownRule(
-            path=one.path,
-            kind=one.rule.kind,
-            pattern=one.rule.pattern,
-            anchors=list(one.anchors),
+            path=page_rule.path,
+            kind=page_rule.rule.kind,
+            pattern=page_rule.rule.pattern,
+            anchors=list(page_rule.anchors),
             breaches=[str(place) for place in standing.breaches if place.path in files],
             breach_count=len(standing.breaches),
             problem=_problem(standing),

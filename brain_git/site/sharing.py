@@ -96,7 +96,8 @@ class Sharing:
                 continue
             title = Page(data.decode(errors="replace")).title
             public_title = self.without_comments(title, path)
-            if (_words(title) - _words(public_title)) & _words(page_id(path)):
+            commented_words = _words(title) - _words(public_title)
+            if commented_words & _words(page_id(path)):
                 paths.add(path)
         return paths
 

@@ -67,7 +67,7 @@ class _FormerNames:
         """The path to which git's renames have taken a file of this name."""
         path = None
         for commit in self._deleting:
-            gone = [old for old, change in commit.changes.items() if not change.new]
+            gone = _deleted_paths(commit)
             if path is None:
                 gone = [old for old in gone if links.name(old) == name]
             else:
@@ -84,7 +84,11 @@ class _FormerNames:
         commits = log.commits(
             self._view.repo, self._tip, paths=folders, order="topo", oldest_first=True
         )
-        return [one for one in commits if not all(new for _, new in one.changes.values())]
+        return [commit for commit in commits if _deleted_paths(commit)]
+
+
+def _deleted_paths(commit: log.Commit) -> list[str]:
+    return [path for path, change in commit.changes.items() if not change.new]
 
 
 class _TargetsThen(DocumentTargets):

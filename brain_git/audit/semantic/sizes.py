@@ -36,7 +36,9 @@ _LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) +\[(?![ xX]\])", re.M)
 _PAPER = re.compile(r"^#+ +(?:abstract|references|bibliography)\s*$", re.IGNORECASE | re.M)
 """A paper is one work, however long."""
 _TOPIC_WORDS = 100
+_TOPICS_FROM = 3
 _TOPICS_UP_TO = 12
+_SHORT_WORD = 4
 _UNRELATED_BELOW = 0.04
 _BOOKKEEPING = {"id", "title", "type", "category", "status", "tags", "covers", "project", "date"}
 
@@ -74,7 +76,10 @@ def empty_notes(survey: BrainSurvey) -> list[Row]:
         facts = _facts(row.fields)
         if facts - defaults or any(value.startswith("[[") for _, value in facts):
             continue
-        if not (survey.is_daily(row) or is_index(row) or len(survey.page(row).entries) > 1):
+        if survey.is_daily(row) or is_index(row):
+            continue
+        has_history = len(survey.page(row).entries) > 1
+        if not has_history:
             empty.append(row)
     return empty
 
@@ -144,7 +149,7 @@ def bloat(survey: BrainSurvey) -> Iterator[Issue]:
         if not why:
             continue
         actions = []
-        parts = len(sections(survey.page(row).truth)[1])
+        parts = len(sections(survey.page(row).truth).parts)
         if parts > 1:
             actions.append(Action("split", f"split it into {parts} pages, one for each section"))
         is_wiki_file = survey.layout.kind(row.path) and home(row.path) == row.path
@@ -156,7 +161,7 @@ def bloat(survey: BrainSurvey) -> Iterator[Issue]:
 def _why_bloated(survey: BrainSurvey, row: Row) -> str | None:
     """The reason why a page is too much to read at once, or None if it is not."""
     words = survey.measures[row.path].words
-    if words < 3 * _TOPIC_WORDS:
+    if words < _TOPICS_FROM * _TOPIC_WORDS:
         return None
     if survey.rules.allows_any_size and not _is_overgrown(survey, row):
         return None
@@ -177,7 +182,7 @@ def _is_overgrown(survey: BrainSurvey, row: Row) -> bool:
         return False  # A clipping is kept as its author wrote it.
     page = survey.page(row)
     is_long = len(words_in(notes.visible(page))) > NOTE_BLOAT_ABOVE
-    return is_long and bool(sections(page.truth)[1]) and not _PAPER.search(page.truth)
+    return is_long and bool(sections(page.truth).parts) and not _PAPER.search(page.truth)
 
 
 def _is_list_or_log(survey: BrainSurvey, row: Row) -> bool:
@@ -203,14 +208,13 @@ def _words_elsewhere(survey: BrainSurvey, row: Row) -> int:
 
 def _unrelated_topics(truth: str) -> int:
     """How many sizeable sections under a `#` heading there are, if no two share a vocabulary."""
-    _, parts = sections(truth)
     vocabularies = []
-    for part in parts:
+    for part in sections(truth).parts:
         words = words_in(part.text)
         if part.level == 1 and len(words) >= _TOPIC_WORDS:
             # Short words are the ones that any two texts have in common.
-            vocabularies.append({word for word in words if len(word) > 4})
-    if len(vocabularies) <= 2 or not all(vocabularies):
+            vocabularies.append({word for word in words if len(word) > _SHORT_WORD})
+    if len(vocabularies) < _TOPICS_FROM or not all(vocabularies):
         return 0
     for first, second in combinations(vocabularies[:_TOPICS_UP_TO], 2):
         if likeness(first, second) >= _UNRELATED_BELOW:

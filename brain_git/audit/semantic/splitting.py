@@ -20,6 +20,9 @@ from brain_git.store.view import View
 
 _BLOCK_ID = re.compile(r"(?:^|\s)\^[\w-]+[ \t]*\r?$", re.M)
 _HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)", re.M)
+_PARENT_IN_NAME = 40
+_TITLE_IN_NAME = 60
+"""How many characters of each go into the name of a section's page."""
 
 
 class HeadedText(NamedTuple):
@@ -29,22 +32,28 @@ class HeadedText(NamedTuple):
     """What stands under the heading."""
 
 
-def sections(truth: str) -> tuple[str, list[HeadedText]]:
-    """The text before the first section, and the sections of the highest level that has several."""
+class Sections(NamedTuple):
+    intro: str
+    """The text before the first section."""
+    parts: list[HeadedText]
+
+
+def sections(truth: str) -> Sections:
+    """Cut a text at its headings of the highest level that has several, if any level has."""
     headings = _headings(truth)
     levels = [len(heading[1]) for heading in headings]
     repeated = [level for level, number in Counter(levels).items() if number > 1]
     if not repeated:
-        return truth, []
+        return Sections(truth, [])
     level = min(repeated)
-    cuts = [heading for heading in headings[levels.index(level) :] if len(heading[1]) <= level]
+    from_first_cut = headings[levels.index(level) :]
+    cuts = [heading for heading in from_first_cut if len(heading[1]) <= level]
     ends = [*(heading.start() for heading in cuts[1:]), len(truth)]
     parts = []
     for heading, end in zip(cuts, ends, strict=True):
-        parts.append(
-            HeadedText(len(heading[1]), heading[2].strip(), trim(truth[heading.end() : end]))
-        )
-    return truth[: cuts[0].start()], parts
+        hashes, title = heading.groups()
+        parts.append(HeadedText(len(hashes), title.strip(), trim(truth[heading.end() : end])))
+    return Sections(truth[: cuts[0].start()], parts)
 
 
 def _headings(truth: str) -> list[re.Match[str]]:
@@ -73,7 +82,7 @@ def split(view: View, path: str) -> Change:
     intro, parts = sections(page.truth)
     if not parts:
         raise BrainError(f"{path} has no sections to split it at", "add headings to it first")
-    staying = _staying(view, path, parts) if rules.has_embeds else []
+    staying = _sections_that_stay(view, path, parts) if rules.has_embeds else []
     kept = [_with_definitions(intro, page.truth)]
     for part in parts:
         kept.append(f"{'#' * part.level} {part.title}")
@@ -88,17 +97,14 @@ def split(view: View, path: str) -> Change:
     return change
 
 
-def _staying(view: View, path: str, parts: list[HeadedText]) -> list[HeadedText]:
+def _sections_that_stay(view: View, path: str, parts: list[HeadedText]) -> list[HeadedText]:
     """The sections of a note that cannot leave it, since a link into or out of one would break."""
     linked = references.linked_headings(view, path)
     staying = []
     for part in parts:
         subheadings = {slug(heading[2]) for heading in _HEADING.finditer(part.text)}
-        if (
-            subheadings & linked
-            or _BLOCK_ID.search(part.text)
-            or references.TO_ITSELF.search(part.text)
-        ):
+        is_linked_into = subheadings & linked or _BLOCK_ID.search(part.text)
+        if is_linked_into or references.TO_ITSELF.search(part.text):
             staying.append(part)
     if all(part in staying for part in parts if part.text):
         raise BrainError(
@@ -135,10 +141,10 @@ def _add_part(view: View, parent: str, title: str, text: str, change: Change) ->
 def _name_for_part(view: View, parent_name: str, title: str) -> str:
     """A name for a section's page, in the style of its parent's, that no other file has."""
     if view.layout.rules.needs_slugs or parent_name == slug(parent_name):
-        halves = (slug(parent_name)[:40], slug(title)[:60].rstrip("-"))
+        halves = (slug(parent_name)[:_PARENT_IN_NAME], slug(title)[:_TITLE_IN_NAME].rstrip("-"))
         base = "-".join(filter(None, halves))
     else:
-        base = f"{parent_name} - {as_note_name(title)[:60].strip()}"
+        base = f"{parent_name} - {as_note_name(title)[:_TITLE_IN_NAME].strip()}"
     name = base
     number = 1
     while view.catalog.named([links.name(name)]):

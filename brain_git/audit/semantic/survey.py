@@ -95,7 +95,7 @@ class BrainSurvey:
         rows = [row for row in self.files if row.role == "page" and not row.broken]
         if self.rules.has_templates:
             of_tools = self._files_of_tools()
-            rows = [row for row in rows if not (_is_apparatus(row) or row.path in of_tools)]
+            rows = [row for row in rows if not (_is_scaffolding(row) or row.path in of_tools)]
         hidden = self.view.repo.filters.opaque(row.path for row in rows)
         return [row for row in rows if not row.retired and row.path not in hidden]
 
@@ -264,7 +264,7 @@ def original_name(row: Row) -> str:
 
 
 def customary(rows: list[Row], trait: Callable[[Row], Hashable], at_least: int) -> set[str]:
-    """The files with a trait that most of their folder shares: its owner's custom, and no slip."""
+    """The paths of the files that share a trait with most of their folder, so that it is meant."""
     folder_sizes = Counter(map(folder_of, rows))
     groups = defaultdict(list)
     for row in filter(trait, rows):
@@ -276,7 +276,7 @@ def customary(rows: list[Row], trait: Callable[[Row], Hashable], at_least: int) 
     return following
 
 
-def _is_apparatus(row: Row) -> bool:
+def _is_scaffolding(row: Row) -> bool:
     """Whether a note is a template, a README at the top, or drawn by a plugin."""
     is_drawn = any(key in row.fields for key in ("excalidraw-plugin", "kanban-plugin"))
     is_at_top = "/" not in row.path and OF_A_REPOSITORY.fullmatch(fold(row.path))

@@ -23,6 +23,8 @@ from brain_git.store.change import Change
 from brain_git.store.rows import Row, is_project
 from brain_git.store.view import View
 
+_MOST_NAMED = 5
+
 
 class NewEntry(NamedTuple):
     title: str
@@ -53,12 +55,13 @@ def entries(view: View, problems: list[str]) -> list[DiaryEntry]:
         items = list(list_items.with_fields(page))
         found += _in_note(view, row, items, style, day_of_note)
         for item in items:
-            if item.mark and item.mark not in style.closed and item.unclear_day:
+            is_open_task = item.mark and item.mark not in style.closed
+            if is_open_task and item.unclear_day:
                 unclear.append(f"{item.unclear_day} in {row.path}:{item.line}")
     if unclear:
         problems.append(
-            f"a task's date is ambiguous or does not exist, and was not read: {some(unclear, 5)}; "
-            "write it like 2026-06-22"
+            "a task's date is ambiguous or does not exist, and was not read: "
+            f"{some(unclear, _MOST_NAMED)}; write it like 2026-06-22"
         )
     return found
 
@@ -87,7 +90,7 @@ def _in_note(
             state = "done"
         else:
             continue
-        if not state:
+        if not state:  # The plugin's settings say that this mark is no task.
             continue
         if state not in PENDING:
             day = item.day("completion") or item.day("cancelled") or day
@@ -146,7 +149,7 @@ def _from_template(view: View, daily: DailyNotes, day: date, change: Change) -> 
     """The text that a new daily note starts with. The change is told what could not be done."""
     if not daily.template:
         return ""
-    rows = view.resolver.resolve("", Link(daily.template, True, 0, 0))
+    rows = view.resolver.resolve("", Link(daily.template, wiki=True, start=0, end=0))
     if not rows:
         change.notes.append(f"the template for daily notes, {daily.template}, does not exist")
         return ""
@@ -163,6 +166,7 @@ def _appended(text: str, item: str, path: str) -> str:
         appended = text + in_style_of(text, item)
     else:
         appended = with_paragraph(text, item)
+    # Blanking puts NULs for code and comments. A dot at the end shows whether one is still open.
     if notes.blanked(Page(f"{appended}.")).endswith("\0"):
         raise BrainError(
             f"{path} would end in a comment or a code block that is never closed",
@@ -173,7 +177,7 @@ def _appended(text: str, item: str, path: str) -> str:
 
 def with_mark(view: View, entry: DiaryEntry, mark: str) -> str:
     """The text of an entry's note, with this mark in the entry's checkbox."""
-    page, item = _open(view, entry)
+    page, item = _note_and_item(view, entry)
     if item.get("repeat"):
         raise BrainError(
             f"{entry.id} repeats, and closing it here would end the series",
@@ -184,11 +188,11 @@ def with_mark(view: View, entry: DiaryEntry, mark: str) -> str:
 
 def with_day(view: View, entry: DiaryEntry, day: date) -> str:
     """The text of an entry's note, with the entry planned for another day."""
-    page, item = _open(view, entry)
+    page, item = _note_and_item(view, entry)
     return list_items.with_day(page.text, item, day)
 
 
-def _open(view: View, entry: DiaryEntry) -> tuple[Page, ListItem]:
+def _note_and_item(view: View, entry: DiaryEntry) -> tuple[Page, ListItem]:
     """An entry's note, and its item there."""
     page = view.page(entry.path)
     for item in list_items.with_fields(page):

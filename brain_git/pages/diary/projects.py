@@ -84,7 +84,8 @@ def select(view: View, entries: list[DiaryEntry], project: str | None) -> list[D
     ids = _ids_by_name(rows(view, entries))
     if named and fold(project) not in ids:
         return named
-    return _owned_by(ids.get(fold(project)) or fold(find(view, project).id), entries, ids)
+    wanted = ids.get(fold(project)) or fold(find(view, project).id)
+    return _owned_by(wanted, entries, ids)
 
 
 def _owned_by(wanted: str, entries: list[DiaryEntry], ids: dict[str, str]) -> list[DiaryEntry]:

@@ -15,9 +15,7 @@ from brain_git.pages import beliefs, edit, move, relink
 from brain_git.pages.diary import entries, habits, in_notes, projects
 from brain_git.pages.diary.agenda import OFTEN
 from brain_git.pages.diary.entries import PENDING, DiaryEntry
-from brain_git.parameters import (
-    About,
-)
+from brain_git.parameters import About
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.rows import Row
@@ -176,7 +174,7 @@ def _find(view: View, name: str) -> DiaryEntry:
 
 
 def _mark(view: View, entry: DiaryEntry, mark: str, change: Change) -> Change:
-    """Add to a change a new mark in the checkbox of an entry that stands in a note."""
+    """Put a mark in the checkbox of an entry that is a line of a note, as part of a change."""
     change.write(entry.path, in_notes.with_mark(view, entry, mark))
     return change
 

@@ -105,7 +105,8 @@ def picture_tag(source: str, label: str, name: str = "") -> str:
 
 def as_link(href: str) -> Link | None:
     """An address as a link to a file of the repository. None if it is no such address."""
-    for link in links.candidates(f"](<{href}>)"):
+    as_markdown = f"](<{href}>)"
+    for link in links.candidates(as_markdown):
         return link
     return None
 

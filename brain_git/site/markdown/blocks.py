@@ -6,9 +6,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from brain_git.site import figures, safe_html
-from brain_git.site.markdown.addresses import (
-    Targets,
-)
+from brain_git.site.markdown.addresses import Targets
 from brain_git.site.markdown.inline import draw_formula
 from brain_git.site.markdown.raw_html import checkbox, in_preformatted
 from brain_git.site.markdown.tokens import become
@@ -34,7 +32,7 @@ def resolve_block(tokens: list[Token], at: int, targets: Targets) -> None:
     elif token.meta.get("callout"):
         token.attrs |= {"class": "callout", "data-tone": _tone(token.meta["callout"])}
     elif token.meta.get("task"):
-        text = tokens[at + 2]
+        text = tokens[at + 2]  # The item's opening, its paragraph's, and then the text.
         text.children = [_checkbox_token(token.meta["task"]), *(text.children or ())]
         token.attrSet("class", "task")
     elif token.type == "html_block":

@@ -22,6 +22,7 @@ from brain_git.site.markdown.raw_html import tag_html
 from brain_git.site.markdown.tokens import become, parser, render, words_of
 
 _HAS_MARKUP = re.compile(r"[\[`*_~=$]|://")
+_THIS_PAGE = LinkedPage(address="", title="")
 
 
 def render_line(source: str, targets: Targets) -> Markup:
@@ -108,8 +109,8 @@ def draw_formula(token: Token, targets: Targets) -> None:
 def _wiki_link(token: Token, targets: Targets) -> None:
     """Give a `[[link]]` or an `![[embed]]` its HTML."""
     parts = links.parts(token.content)
-    link = Link(parts.target, True, 0, 0)
-    page = targets.page(link) if parts.target else LinkedPage("", "")
+    link = Link(parts.target, wiki=True, start=0, end=0)
+    page = targets.page(link) if parts.target else _THIS_PAGE
     if not page:
         _link_to_file(token, parts, link, targets)
     elif parts.embed:

@@ -65,13 +65,17 @@ def _is_tag(text: str, start: int, env: EnvType) -> bool:
     if not opening:
         return False
     name = opening[1].lower()
-    is_known = name in safe_html.WORDS_ONLY
-    if name in safe_html.TAGS or (is_known and env.get("vault")):
+    if name in safe_html.TAGS:
         return True
-    if not (is_known or env.get("vault")):
+    is_html_element = name in safe_html.WORDS_ONLY
+    in_vault = env.get("vault")
+    if is_html_element and in_vault:
+        return True
+    if not is_html_element and not in_vault:
         return False
     tag = safe_html.TAG.match(text, start)
-    return bool(tag and "=" in tag[0]) or name in _closed_tags(env.get("source", ""))
+    has_attribute = bool(tag and "=" in tag[0])
+    return has_attribute or name in _closed_tags(env.get("source", ""))
 
 
 @lru_cache(maxsize=4)

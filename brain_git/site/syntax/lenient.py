@@ -48,7 +48,7 @@ def _address(text: str, start: int, limit: int) -> Any:
 
 
 def _with_our_sides(rule: _Rule) -> _Rule:
-    """A rule for `**` or `~~`, with `sides` deciding whether the signs open or close."""
+    """Wrap the parser's rule for `**` or `~~`, so that `sides` decides what opens and closes."""
 
     def read(state: StateInline, silent: bool) -> bool:
         start = state.pos

@@ -89,7 +89,8 @@ def _take_block_id(opening: Token, text: Token) -> None:
     for name in reversed(list(_BLOCK_ID.finditer(text.content))):
         before = text.content[: name.start()]
         after = text.content[name.end() :]
-        if after and (before.count("$$") % 2 or before.count("`") % 2):
+        is_in_formula_or_code = before.count("$$") % 2 or before.count("`") % 2
+        if after and is_in_formula_or_code:
             continue
         opening.meta.setdefault("blocks", []).append(name[1])
         text.content = before.rstrip() + after
@@ -129,7 +130,8 @@ def _highlight(state: StateInline, silent: bool) -> bool:
     if run.length == 2 and not is_comparison:
         place = len(state.tokens) - 1
         can_open, can_close = lenient.sides(state, state.pos, run.length)
-        state.delimiters.append(Delimiter(_EQUALS, 0, place, -1, can_open, can_close))
+        unpaired = Delimiter(_EQUALS, length=0, token=place, end=-1, open=can_open, close=can_close)
+        state.delimiters.append(unpaired)
     state.pos += run.length
     return True
 
