@@ -292,9 +292,8 @@ def _added(old: bytes, new: bytes) -> set[str]:
     appended = _appended(old.decode(errors="replace"), new.decode(errors="replace"))
     if appended is None:
         return _essences(new) - _essences(old)
-    return {
-        sameness.essence(TimelineEntry(appended[start:end])) for start, end in spans(appended, 0)
-    }
+    new_entries = [TimelineEntry(appended[start:end]) for start, end in spans(appended, 0)]
+    return set(map(sameness.essence, new_entries))
 
 
 def _appended(old: str, new: str) -> str | None:

@@ -14,7 +14,9 @@ _CUT = " […]"
 _FENCE = "\n```"
 _WORTH_SHOWING = 80
 _CLAIMS = 3
+_CLAIM_WIDTH = 160
 _RULES = 5
+RULE_WIDTH = 100
 _LAST_HEADINGS = re.compile(r"(?:^#### .*\s*)+\Z", re.M)
 _SENTENCES = re.compile(r".*(?:\n|[.!?](?= )|[。！？])", re.S)
 
@@ -67,7 +69,7 @@ class PieceGroup(NamedTuple):
 def quote(row: Row, head: str, truth: str) -> Piece:
     """A page for a hook. Overturned claims join the head, where no long truth crowds them out."""
     last = claims.overturned(row.reverses)[-_CLAIMS:]
-    lines = [f"> Overturned, and no longer true: {one_line(claim, 160)}" for claim in last]
+    lines = [f"> Overturned, and no longer true: {one_line(claim, _CLAIM_WIDTH)}" for claim in last]
     return Piece("\n".join([head, *lines]), truth, is_quoted=True)
 
 
@@ -76,7 +78,7 @@ def with_rules(head: str, row: Row) -> str:
     rules = page_rules.in_header(row.fields)
     if not rules or row.retired or row.role != "page":
         return head
-    shown = some([one_line(str(rule), 100) for rule in rules], _RULES)
+    shown = some([one_line(str(rule), RULE_WIDTH) for rule in rules], _RULES)
     return f"{head}\n> Checked on each change: this page {shown}"
 
 

@@ -8,7 +8,7 @@ from brain_git.formats.text import one_line, some
 from brain_git.pages.read import current_pages
 from brain_git.recall import pieces, relevance
 from brain_git.recall.briefing import Composed, laid_out, opening_text
-from brain_git.recall.budget import GAP, Piece, PieceGroup, size
+from brain_git.recall.budget import GAP, RULE_WIDTH, Piece, PieceGroup, size
 from brain_git.recall.global_section import GlobalSection
 from brain_git.store.rows import Row
 from brain_git.store.view import View
@@ -18,7 +18,6 @@ BUDGET = 3000
 _PAGES = "## Pages"
 _RULES = "## Rules, checked on each change"
 _RULES_OF_PAGE = 5
-_RULE_WIDTH = 100
 _TITLES_SHARE = 3
 _MORE = """\
 This is your briefing, so skip `git brain context`. Pages come as you open their code;
@@ -107,7 +106,7 @@ def _rule_lines(view: View, pinned: dict[str, Piece]) -> dict[str, Piece]:
     """A line for each page that has rules, by its path. A pinned page shows its own."""
     lines = {}
     for row in view.catalog.pages_that_may_have_rules():
-        rules = [one_line(str(rule), _RULE_WIDTH) for rule in page_rules.in_header(row.fields)]
+        rules = [one_line(str(rule), RULE_WIDTH) for rule in page_rules.in_header(row.fields)]
         if rules and not row.retired and row.path not in pinned:
             name = f"[[{one_line(row.id)}]] {one_line(row.title, pieces.TITLE_WIDTH)}"
             lines[row.path] = Piece(f"> {name}: {some(rules, _RULES_OF_PAGE)}", "")

@@ -79,7 +79,8 @@ def why(
     if view.has_brain():
         pages = _explanations(SearchIndex(view, workspace.notes), code_tip(workspace), targets)
     if not pages:
-        for target in targets[: len(paths)]:
+        typed = targets[: len(paths)]  # The staged files come after these.
+        for target in typed:
             if not _exists(view, target.path):
                 workspace.notes.append(targeting.absence(view, target.path))
     return pages

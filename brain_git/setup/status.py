@@ -46,7 +46,17 @@ def gather(workspace: Workspace) -> Status:
     path = view.folder
     hooked = [agent.name for agent in global_hooks.installed()]
     if not view.has_brain():
-        return Status(path, None, {}, [], [], [], [], [], hooked)
+        return Status(
+            path=path,
+            kind=None,
+            pages={},
+            skills=[],
+            plugs=[],
+            due=[],
+            uncommitted=[],
+            findings=[],
+            global_hooks=hooked,
+        )
     findings = _problems(view)
 
     def unless_broken(read: Callable[[], list[T]]) -> list[T]:

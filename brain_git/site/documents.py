@@ -62,7 +62,7 @@ class Document:
 
     @property
     def group(self) -> str:
-        """What it is coloured by."""
+        """The name of its top folder or category, which gives it its colour."""
         return self.folder[0]
 
     @property

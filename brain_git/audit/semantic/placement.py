@@ -203,7 +203,8 @@ def _in_kind(
     proper = survey.kind_for(declared)
     if proper:
         # `family` may well hold nothing but pages of the type person; `projects` may not.
-        if proper == kind or declared in _OF_ANY_FILE or (is_usual_type and kind != "projects"):
+        is_custom = is_usual_type and kind != "projects"
+        if proper == kind or declared in _OF_ANY_FILE or is_custom:
             return None
         why = f"its header describes it as {declared!r}, but it is filed under {kind}"
         return issue("misplaced", row.path, why, [_to_kind(survey, row.path, proper), _ASK_KIND])
