@@ -112,7 +112,7 @@ def remembered(repo: Repository, name: str) -> Iterator[Conversation]:
 
 def edited_by_tools(repo: Repository, since: float) -> set[str]:
     """The files that the tools of any conversation have edited since a time."""
-    edited = set()
+    edited: set[str] = set()
     for file in _files(repo):
         with suppress(FileNotFoundError):
             if file.stat().st_mtime >= since - _FILE_TIME_SLACK:
