@@ -38,7 +38,7 @@ class _Use(NamedTuple):
 def check(view: View) -> Iterator[Finding]:
     """A warning for each name that has gone since it was written, or that a page made up."""
     code = Names(view.code, view.layout)
-    texts = prose.texts(view, code)
+    texts = prose.texts(view, code, prose.page_files(view))
     for text in texts:
         if text.is_too_large:
             yield Finding(CHECK, "warn", text.path, None, prose.TOO_LARGE, "shorten it")

@@ -15,6 +15,8 @@ from brain_git.git.entries import folders_of
 
 CHECK = "vanished"
 _SENTENCE_WIDTH = 160
+_MANY_PAGES = 300
+"""Above this, parsing the changed code for what it loses is quicker than reading every page."""
 
 
 class _Loss(NamedTuple):
@@ -40,12 +42,16 @@ def find(diff: Diff) -> list[Finding]:
     change = _Change(diff)
     if not change.words:
         return []
+    pages = prose.page_files(diff.brain)
+    words = change.words_of_names() if len(pages) > _MANY_PAGES else change.words
+    if not words:
+        return []
     after = Names(diff.after, diff.brain.layout)
     suspects: list[_Suspect] = []
-    for text in prose.texts(diff.brain, after):
+    for text in prose.texts(diff.brain, after, pages):
         if text.is_too_large:
             diff.notes.append(f"{text.path}: {prose.TOO_LARGE}")
-        elif not change.words.isdisjoint(re.findall(r"\w+", text.text)):
+        elif not words.isdisjoint(re.findall(r"\w+", text.text)):
             suspects += _still_named(diff, change, text)
     missing = after.missing({suspect.mention.name for suspect in suspects})
     findings = []
@@ -94,6 +100,16 @@ class _Change:
             self._renames[old_path] = file.path
         self._lost_words.append((file, lost))
         self.words |= lost
+
+    def words_of_names(self) -> set[str]:
+        """Those of the lost words that are in a lost path or in the name of a lost definition."""
+        names = list(self._left)
+        for file, lost in self._lost_words:
+            if lost:
+                old = self._defined(file.old_path or file.path, file.old)
+                new = self._defined(file.path, file.new)
+                names += [name.text for name in old.keys() - new.keys()]
+        return self.words.intersection(re.findall(r"\w+", " ".join(names)))
 
     def loss(self, name: Name) -> _Loss | None:
         """Where the change removes a name, if it does."""

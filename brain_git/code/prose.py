@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain_git.code.names import Names, as_text
@@ -36,6 +35,8 @@ class ProseFile(NamedTuple):
 
     def mentions(self) -> list[Mention]:
         """What it names. Of a page, only the truth counts."""
+        if not mentions.may_name(self.text):
+            return []
         if not self.is_page:
             return list(mentions.find(self.text))
         found: list[Mention] = []
@@ -82,19 +83,20 @@ def _instruction_file(code: Names, path: str) -> ProseFile:
     return ProseFile(path, as_text(code.snapshot.read(path)), is_page=False)
 
 
-def pages(view: View) -> Iterator[ProseFile]:
-    """The pages and root pages, retired ones too. It needs no catalog."""
+def page_files(view: View) -> list[tuple[str, str]]:
+    """The path and blob of each page and root page, retired ones too. It needs no catalog."""
     folders = view.layout.folders
     stored = list_tree(view.repo, view.snapshot.tree, folders)
     files = []
     for path, entry in sorted(present(stored | view.snapshot.outline(folders)).items()):
         if entry.mode != SYMLINK and view.layout.role(path) in ("page", "root"):
             files.append((path, entry.oid))
-    for (path, _), data in zip(files, view.snapshot.current(files), strict=True):
-        yield ProseFile(path, as_text(data), is_page=True)
+    return files
 
 
-def texts(view: View, code: Names) -> list[ProseFile]:
-    """The instruction files, and then the pages."""
-    own = [text for text in instructions(code) if not view.layout.holds(text.path)]
-    return [*own, *pages(view)]
+def texts(view: View, code: Names, pages: list[tuple[str, str]]) -> list[ProseFile]:
+    """The instruction files, and then these pages, which `page_files` has listed."""
+    found = [text for text in instructions(code) if not view.layout.holds(text.path)]
+    for (path, _), data in zip(pages, view.snapshot.current(pages), strict=True):
+        found.append(ProseFile(path, as_text(data), is_page=True))
+    return found

@@ -95,9 +95,14 @@ class _Placed(NamedTuple):
     start: int
 
 
+def may_name(text: str) -> bool:
+    """Whether a text has a character without which it names no code. It is quick to ask."""
+    return bool(re.search(_MAY_NAME, text))
+
+
 def find(text: str) -> Iterator[Mention]:
     """The names in a text with LF line ends, but for those in sentences about the past."""
-    if not re.search(_MAY_NAME, text):
+    if not may_name(text):
         return
     for passage in _passages(text):
         if passage.is_code:

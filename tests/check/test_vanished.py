@@ -52,7 +52,11 @@ def test_every_agents_instructions_count():
     assert list(filter(prose.is_instructions, [*paths, "README.md", "docs/agents.md"])) == paths
 
 
-def test_each_kind_of_name_is_reported_with_its_new_name_and_needs_no_brain(repo):
+@pytest.mark.parametrize("many_pages", [300, -1], ids=["texts first", "code first"])
+def test_each_kind_of_name_is_reported_with_its_new_name_and_needs_no_brain(
+    repo, monkeypatch, many_pages
+):
+    monkeypatch.setattr(vanished, "_MANY_PAGES", many_pages)
     text = "\ufeffCall `send_job()`.\r\nRun `make lint`,\r\n"
     text += "`npm run test:unit` and `sh tools/seed/run.sh`.\r\n"
     repo.commit({**CODE, "CLAUDE.md": "@docs/rules.md\n", "docs/rules.md": text})
