@@ -6,7 +6,7 @@ The clone is not changed. Its history is left without an index, so every commit 
 
 First the rules forbid calls that the code does not have. Then they forbid the functions that `lib/`
 calls most, so that nearly each has old matches. Under those, the latest real commits of five files
-are made again. The worst case re-indents three forbidden calls in each of the five largest files,
+are made again. A harder case re-indents three forbidden calls in each of the five largest files,
 so that both versions of each are parsed.
 """
 
@@ -147,7 +147,7 @@ def under_matching_rules(folder, rounds):
     git(folder, "branch", "rules")
     files = largest_first(folder.glob("lib/*.c"))[:FILES]
     time_edits(
-        "rules with old matches, worst case", folder, files, partial(reindent, names), rounds
+        "rules with old matches, re-indented", folder, files, partial(reindent, names), rounds
     )
     commit(folder, files, partial(add_call, names[0]), status=1)  # The rules are in force.
     runs = [replay(folder, id) for id in real_commits(folder, 2 * rounds)]
