@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from brain_git.git.repository import global_folder
 from tests.support.hooks import commit, install
+from tests.support.sandbox import Sandbox
 
 REASON = "A sleeping job holds its lock."
 TWICE = "def retry(job):\n    return attempt(job, times=2)\n"
@@ -60,9 +62,19 @@ def test_strict_fails_a_warning(repo):
     assert not (repo / ".git/brain").exists()
 
 
+@pytest.fixture
+def own_rule(brain, prepared):
+    """The user's global brain forbids `sleep`."""
+
+    def add_rule(_global_brain):
+        brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)", "--global")
+
+    prepared(Sandbox(global_folder()), add_rule)
+
+
 @pytest.mark.parametrize("broken", ["regex:(", '"]'])
+@pytest.mark.usefixtures("own_rule")
 def test_a_broken_rule_of_the_users_own_only_warns_and_says_where_it_is(brain, sealed, broken):
-    brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)", "--global")
     [page] = sealed.rglob("no-sleep.md")
     page.write_text(page.read_text().replace("sleep($$$)", broken))
     brain.write("src/app.py", "sleep(1)\n")
@@ -70,8 +82,8 @@ def test_a_broken_rule_of_the_users_own_only_warns_and_says_where_it_is(brain, s
     assert (finding["severity"], finding["path"]) == ("warn", page.resolve().as_posix())
 
 
+@pytest.mark.usefixtures("own_rule")
 def test_the_users_own_rules_hold_in_check_and_the_hook_but_not_in_ci(brain):
-    brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)", "--global")
     install(brain)
     brain.write("src/app.py", "sleep(1)\n")
     said = brain.run("check", status=1).out
