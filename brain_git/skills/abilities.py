@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from brain_git.formats.text import clean
+from brain_git.formats.text import clean, is_binary
 from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import Files
 from brain_git.skills import trust
@@ -36,6 +36,7 @@ class Ability(NamedTuple):
     path: str
     """The first of the skill's files that shows it."""
     line: int | None
+    """None where the file as a whole is the fact."""
 
 
 def of(files: Files) -> list[Ability]:
@@ -75,12 +76,13 @@ def _in_files(files: Files) -> Iterator[Ability]:
         if files[path].mode == SYMLINK:
             continue
         data = files[path].read()
-        has_zeros = b"\0" in data[:8000] and not data.startswith((b"#!", *_UTF_16))
+        is_text = not is_binary(data) or data.startswith((b"#!", *_UTF_16))
+        is_script = is_text and path in programs and not path.lower().endswith(".md")
         if path not in programs and re.match(_ARCHIVE, data):
             yield Ability("archive", path, path, None)
-        elif has_zeros and not re.match(_MEDIA, data):
+        elif not is_text and not re.match(_MEDIA, data):
             yield Ability("binary", path, path, None)
-        elif path in programs and not has_zeros and not path.lower().endswith(".md"):
+        elif is_script:
             yield from _in_script(path, data)
 
 

@@ -32,9 +32,7 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
     """Take over what `skills-lock.json` lists, other folders that a registry has, and plugins."""
     inventory = plan.inventory
     entries = _entries(plan)
-    shared_files = (inventory.view.repo.top / SHARED_SKILLS).glob(f"*/{skill.FILE}")
-    shared = [file.parent.name for file in shared_files]
-    names = sorted({*entries, *inventory.names, *plan.outside, *shared})
+    names = sorted({*entries, *inventory.names, *plan.outside, *_shared_names(inventory)})
     if not names and not claude_handover.adoptable(inventory):
         problem = (
             f"there is nothing to adopt: no {npx_lock.FILE}, and no skill in {inventory.folder}"
@@ -63,6 +61,12 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
         plan.notes.append(f"left alone, since no known source has them: {some(unknown, 20)}")
     if any(planned.name in entries for planned in plan.steps.values()):
         plan.notes.append(_npx_lock_note(inventory))
+
+
+def _shared_names(inventory: Inventory) -> list[str]:
+    """The names of the skills in the folder that several agents share."""
+    files = (inventory.view.repo.top / SHARED_SKILLS).glob(f"*/{skill.FILE}")
+    return [file.parent.name for file in files]
 
 
 def _npx_lock_note(inventory: Inventory) -> str:
@@ -94,13 +98,17 @@ def known_source(plan: SkillPlan, name: str) -> Source | None:
             raise
         plan.notes.append(f"{name} is matched to a registry instead: {error.message}")
         return None
-    if entry.ref and plan.fetcher.is_branch(source._replace(ref=entry.ref)):
-        return source._replace(ref=entry.ref, name="")
-    if entry.ref:
-        plan.notes.append(
-            f"what came from {source.title} at {entry.ref} now follows its default branch; "
-            "`git brain pin NAME` holds a skill where it is"
-        )
+    return _following(plan, source, entry.ref) if entry.ref else source
+
+
+def _following(plan: SkillPlan, source: Source, ref: str) -> Source:
+    """The source at a ref if that is a branch. Otherwise the source as it is, with a note."""
+    if plan.fetcher.is_branch(source._replace(ref=ref)):
+        return source._replace(ref=ref, name="")
+    plan.notes.append(
+        f"what came from {source.title} at {ref} now follows its default branch; "
+        "`git brain pin NAME` holds a skill where it is"
+    )
     return source
 
 
@@ -146,17 +154,23 @@ def step(
     if not here:
         return adoption
     _keep_files(plan, adoption, copies[0], is_from_npx=entry is not None)
+    _note_differences(plan, adoption, is_behind=is_behind)
+    _replace_copies(plan, adoption, copies)
+    return adoption
+
+
+def _note_differences(plan: SkillPlan, adoption: Step, *, is_behind: bool) -> None:
+    """Tell the user if an adopted copy is of an older commit, or else differs from upstream's."""
+    name = adoption.name
     if is_behind:
         plan.notes.append(
             "some of this is older than upstream's: `git brain update` merges the rest"
         )
-    elif adoption.merged != offer.files:
+    elif adoption.merged != adoption.offer.files:
         plan.notes.append(
             f"what differs in {name} now counts as your edits, and no update replaces it; "
             f"if the copy is only old, run `git brain update {name} --force`"
         )
-    _replace_copies(plan, adoption, copies)
-    return adoption
 
 
 def _from_claude(plan: SkillPlan, name: str) -> Installed | None:

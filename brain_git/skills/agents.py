@@ -70,10 +70,10 @@ def reach_notes(inventory: Inventory, skills: Sequence[str]) -> list[str]:
     if inventory.is_user_wide or not skills:
         return []
     notes = []
-    of_user = agents.CLAUDE_CODE.at_home(CLAUDE_SKILLS)
-    is_elsewhere = of_user.resolve() != inventory.view.repo.top / inventory.folder
-    hidden = [skill for skill in skills if (of_user / skill).is_dir()]
-    if hidden and is_elsewhere and CLAUDE in configured(inventory):
+    user_folder = agents.CLAUDE_CODE.at_home(CLAUDE_SKILLS)
+    is_another_folder = user_folder.resolve() != inventory.view.repo.top / inventory.folder
+    hidden = [skill for skill in skills if (user_folder / skill).is_dir()]
+    if hidden and is_another_folder and CLAUDE in configured(inventory):
         notes.append(
             f"Claude Code loads your user-wide {some(hidden, 5)} in place of the project's; "
             "`git brain list` shows both"

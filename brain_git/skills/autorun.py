@@ -184,7 +184,8 @@ def _of_prompts(files: Files) -> Iterator[AutorunPart]:
         for item in _items(fields.get(TOOLS)):
             for tool in _TOOL.findall(as_text(item)):
                 yield AutorunPart(TOOLS, path, one_line(tool))
-        if b"!`" in data or b"`!" in data or b"~!" in data:
+        may_have_inline = any(sign in data for sign in (b"!`", b"`!", b"~!"))
+        if may_have_inline:
             for short, block in _INLINE.findall(clean(data.decode(errors="replace"))):
                 yield AutorunPart(INLINE, path, one_line(short or block))
 

@@ -18,7 +18,8 @@ from brain_git.skills.registries.files import RegistryFiles
 from brain_git.skills.registries.offers import Offer
 from brain_git.skills.step import Step
 
-_SHOWN = 8
+_PARTS_SHOWN = 8
+_CALLERS_SHOWN = 3
 _NAME = r"[a-z0-9][\w-]*"
 _MARKED = rf"[`*\"']+({_NAME})[`*\"']+"
 # `/NAME`, `$NAME`, `PLUGIN:NAME`, `../NAME/`, `Skill(NAME)`, and a name beside "skill" or "agent".
@@ -31,7 +32,7 @@ _CALLS = (
     rf"{_MARKED} (?:skill|(?:sub-?)?agent)",
     r"(?<![\w-])([a-z0-9]+(?:-[a-z0-9]+)+) (?:skill|(?:sub-?)?agent)",
 )
-_PART = r"(?:^|/)(?P<kind>agent|command)s/(?:[^/]+/)?(?P<name>[\w-]+)(?:\.agent)?\.md$"
+_AGENT_OR_COMMAND = r"(?:^|/)(?P<kind>agent|command)s/(?:[^/]+/)?(?P<name>[\w-]+)(?:\.agent)?\.md$"
 
 
 class _Callee(NamedTuple):
@@ -48,10 +49,11 @@ class _Call(NamedTuple):
 
 
 def missing(inventory: Inventory, fetcher: Fetcher, steps: Sequence[Step]) -> list[str]:
-    """Notes that name what these skills newly call, and the brain will not have."""
+    """Notes that name the skills, agents and commands that arriving skills call and will lack."""
     by_registry: dict[RegistryFiles, list[Step]] = {}
     for step in steps:
-        if step.offer.contents and not step.offer.plugin and skill.FILE in step.incoming:
+        brings_new_text = not step.offer.plugin and skill.FILE in step.incoming
+        if step.offer.contents and brings_new_text:
             by_registry.setdefault(step.offer.contents, []).append(step)
     notes: list[str] = []
     for contents, callers in by_registry.items():
@@ -65,19 +67,22 @@ def _absent(
     inventory: Inventory,
     fetcher: Fetcher,
     contents: RegistryFiles,
-    sample: Offer,
+    caller: Offer,
     steps: Sequence[Step],
 ) -> list[_Callee]:
-    """The skills, agents and commands in the repository of `sample` that the brain will lack."""
+    """The skills, agents and commands that the brain will lack even after these steps.
+
+    They are sought in the repository of `caller`, whose files are `contents`.
+    """
     coming = {step.name: step.offer for step in steps}
-    names = set(map(fold, [*inventory.names, *coming]))
-    taken = _folders_taken(inventory, coming, sample.home.url)
+    present_names = set(map(fold, [*inventory.names, *coming]))
+    taken = _folders_taken(inventory, coming, caller.home.url)
     found = []
-    for offer in _neighbours(fetcher, sample):
-        if not offer.plugin and fold(offer.name) not in names:
+    for offer in _neighbours(fetcher, caller):
+        if not offer.plugin and fold(offer.name) not in present_names:
             found.append(_Callee("skill", offer.name, offer.path))
     for path in contents.modes:
-        part = re.search(_PART, path)
+        part = re.search(_AGENT_OR_COMMAND, path)
         if part:
             found.append(_Callee(part["kind"], part["name"], path))
     return [callee for callee in found if not within(callee.path, taken)]
@@ -128,7 +133,7 @@ def _parts_note(calls: Sequence[_Call], registry: Source) -> str:
     way = f"copy what you need from {registry.title} into .claude/"
     if plugins:
         way = f"run `{_install_command(plugins, registry, '--plugin')}`"
-    return f"missing, and called by {_callers(calls)}: {some(parts, _SHOWN)}; {way}"
+    return f"missing, and called by {_callers(calls)}: {some(parts, _PARTS_SHOWN)}; {way}"
 
 
 def _install_command(names: set[str], registry: Source, *flags: str) -> str:
@@ -140,16 +145,17 @@ def _install_command(names: set[str], registry: Source, *flags: str) -> str:
 
 
 def _newly_called(absent: Sequence[_Callee], step: Step) -> Iterator[_Callee]:
-    """What a skill calls that its installed version did not.
+    """Those of the `absent` that a step's skill calls, and that its installed version did not.
 
-    It can mean any skill, and the agents and commands of its own plugin or repository.
+    Any skill counts, but only the agents and commands of the caller's own plugin or repository.
     """
     offer = step.offer
-    root = offer.within.path if offer.within else ""
-    reach = (posixpath.join(root, "agents/"), posixpath.join(root, "commands/"), ".claude/")
+    its_plugin = offer.within
+    root = its_plugin.path if its_plugin else ""
+    own_folders = (posixpath.join(root, "agents/"), posixpath.join(root, "commands/"), ".claude/")
     text = _text(offer.files)
     for callee in absent:
-        is_in_reach = callee.kind == "skill" or callee.path.startswith(reach)
+        is_in_reach = callee.kind == "skill" or callee.path.startswith(own_folders)
         if not is_in_reach or callee.name == offer.own_header.name:
             continue
         if _calls(text, callee.name) and not _calls(_text(step.base), callee.name):
@@ -173,4 +179,4 @@ def _calls(text: str, name: str) -> bool:
 
 def _callers(calls: Sequence[_Call]) -> str:
     """The names of the first few skills that make these calls."""
-    return some(sorted({call.caller.name for call in calls}), 3)
+    return some(sorted({call.caller.name for call in calls}), _CALLERS_SHOWN)

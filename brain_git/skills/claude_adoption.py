@@ -30,13 +30,18 @@ def plan_all(plan: SkillPlan) -> None:
     for found in adoptable(plan.inventory).values():
         if not claude.is_enabled(found):
             plan.notes.append(f"{found.id} is disabled in Claude Code, so it was left alone")
-        elif plan.inventory.spelled(found.name) or found.name in plan.outside:
+        elif _is_taken(plan, found.name):
             plan.notes.append(rival_note(found))
         else:
             with plan.trying(found.name):
                 spec = Spec(found.name, source(plan, found), whole=True)
                 offer = search.find(plan.fetcher, spec, [], plan.notes)
                 plan.add(step(plan, found, offer))
+
+
+def _is_taken(plan: SkillPlan, name: str) -> bool:
+    """Whether the brain, or a folder that is to be adopted, has a skill of this name."""
+    return bool(plan.inventory.spelled(name)) or name in plan.outside
 
 
 def source(plan: SkillPlan, found: Installed) -> Source:
@@ -58,6 +63,27 @@ def source(plan: SkillPlan, found: Installed) -> Source:
 
 def step(plan: SkillPlan, found: Installed, offer: Offer) -> Step:
     """The step that installs a plugin as Claude Code has it: at that commit, with any edits."""
+    offer = _at_installed_commit(plan, found, offer)
+    adoption = Step(found.name, plan.fetcher.fetch(offer), action="adopted")
+    plan.refuse_occupied(adoption)
+    cached_files = _files(plan.inventory, found, adoption.offer)
+    if not cached_files:
+        return adoption
+    # Claude Code reads a marketplace that is a folder in place, so its copy may be older.
+    is_read_in_place = "path" in ClaudePlugins.of(plan.inventory).marketplace(found)
+    if not is_read_in_place:
+        adoption.merged = {**adoption.offer.files, **cached_files}
+    # With an origin, the hooks that ran there need no new consent. A local plugin's do: they ran
+    # for one person, and now would for the team.
+    if found.scope != "local":
+        adoption.origin = str(found.folder)
+        adoption.taken = cached_files
+    _note_left_behind(plan, found)
+    return adoption
+
+
+def _at_installed_commit(plan: SkillPlan, found: Installed, offer: Offer) -> Offer:
+    """The offer at the commit that Claude Code installed, if upstream still has that."""
     commit = found.record.get("gitCommitSha")
     if commit and offer.commit not in ("", commit):
         with suppress(BrainError):  # Upstream may have rewritten its history.
@@ -65,23 +91,16 @@ def step(plan: SkillPlan, found: Installed, offer: Offer) -> Step:
             plan.notes.append(
                 "Claude Code's versions are kept: `git brain update` takes the newest"
             )
-    adoption = Step(found.name, plan.fetcher.fetch(offer), action="adopted")
-    plan.refuse_occupied(adoption)
-    here = _files(plan.inventory, found, adoption.offer)
-    if not here:
-        return adoption
-    # Claude Code reads a marketplace that is a folder in place, so its copy may be older.
-    if "path" not in ClaudePlugins.of(plan.inventory).marketplace(found):
-        adoption.merged = {**adoption.offer.files, **here}
-    if found.scope != "local":  # Else its hooks ran for one person, and now would for the team.
-        adoption.origin = str(found.folder)
-        adoption.taken = here
+    return offer
+
+
+def _note_left_behind(plan: SkillPlan, found: Installed) -> None:
+    """Name the caches and the `.env` in Claude Code's copy of a plugin, which are not adopted."""
     left = sorted(item.name for item in found.folder.iterdir() if is_litter(item.name))
     if left:
         plan.notes.append(
             f"{found.name} may need what stays in {shown(found.folder)}: {', '.join(left)}"
         )
-    return adoption
 
 
 def _files(inventory: Inventory, found: Installed, offer: Offer) -> Files:

@@ -26,7 +26,7 @@ def adoptable(inventory: Inventory) -> dict[str, Installed]:
 def release(inventory: Inventory, change: Change, steps: list[Step]) -> None:
     """Take the adopted plugins out of Claude Code's records.
 
-    A plugin that stays there gets a note if one of the steps has its name.
+    One that stays there and shares its name with a plugin of the steps gets a note.
     """
     plugins = {fold(step.name): step for step in steps if plugin.MANIFEST in step.files}
     if not plugins:
@@ -36,12 +36,12 @@ def release(inventory: Inventory, change: Change, steps: list[Step]) -> None:
         installed = claude.installed
     except FormatError:
         return  # `doctor` reports it. Nothing can have been adopted from there.
-    ours = adoptable(inventory)
+    adoptable_by_name = adoptable(inventory)
     for found in installed:
         step = plugins.get(fold(found.name))
         if not step:
             continue
-        if step.action == "adopted" and found == ours.get(fold(found.name)):
+        if step.action == "adopted" and found == adoptable_by_name.get(fold(found.name)):
             change.moves.unset(claude.record_file, [INSTALLED, found.id], [found.record])
             _forget_setting(inventory, change, claude.settings_files[found.scope], found)
             change.notes.append(f"{found.id} is no longer installed by `claude plugin`")
@@ -60,20 +60,24 @@ def _obstacle_notes(claude: ClaudePlugins, found: Installed, step: Step) -> list
 
 
 def _forget_setting(inventory: Inventory, change: Change, file: Path, found: Installed) -> None:
-    """Take a plugin from `enabledPlugins`: in the commit, if git has the file as it is."""
+    """Take a plugin out of `enabledPlugins` in a settings file.
+
+    The edit joins the commit if the file is the project's and has no uncommitted changes.
+    Otherwise it is only made on disk.
+    """
     enabled = claude_plugins.table(file, ENABLED)
     if found.id not in enabled:
         return
+    keys = [ENABLED, found.id]
+    value = enabled[found.id]
     view = inventory.view
     if found.scope == "project" and not file.is_symlink():
         path = file.relative_to(view.repo.top).as_posix()
         if inventory.committed.view.text(path) == view.text(path):
             text = view.after(change).text(path) or ""
-            change.write(
-                path, jsonc.without(text, [ENABLED, found.id], enabled[found.id]), Owner.USER
-            )
+            change.write(path, jsonc.without(text, keys, value), Owner.USER)
             return
-    change.moves.unset(file, [ENABLED, found.id], enabled[found.id])
+    change.moves.unset(file, keys, value)
 
 
 def rival_note(found: Installed) -> str:

@@ -104,17 +104,19 @@ class ClaudePlugins:
         if self._enabled.get(plugin_id, manifest.fields.get("defaultEnabled")) is False:
             return Obstacle("its settings disable it", f"run `claude plugin enable {plugin_id}`")
         for needed in _dependencies(manifest):
-            if not self._has(needed):
+            if not self._has_plugin(needed):
                 return Obstacle(f"it depends on the plugin {needed}", "install that plugin too")
         if is_in_project and not self._is_trusted:
             hint = "start `claude` here, and trust the folder"
             return Obstacle("this folder is not trusted yet", hint)
         return None
 
-    def _has(self, name: str) -> bool:
+    def _has_plugin(self, name: str) -> bool:
         """Whether a plugin is installed, or lies in a skills folder."""
-        folders = [file.with_name("skills") / name for file in self.settings_files.values()]
-        return any(each.name == name for each in self.installed) or any(map(Path.is_dir, folders))
+        if any(each.name == name for each in self.installed):
+            return True
+        skills_folders = [file.with_name("skills") for file in self.settings_files.values()]
+        return any((folder / name).is_dir() for folder in skills_folders)
 
     def _applies(self, record: Any) -> bool:
         """Whether a record is for all projects, or for this one."""
@@ -133,7 +135,8 @@ class ClaudePlugins:
             return True
         projects = table(file, "projects")
         top = self._project.top
-        for folder in (top, *top.parents, self._project.common_dir.parent):
+        main_work_tree = self._project.common_dir.parent
+        for folder in (top, *top.parents, main_work_tree):
             state = projects.get(folder.as_posix())
             if isinstance(state, dict) and state.get("hasTrustDialogAccepted"):
                 return True

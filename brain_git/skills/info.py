@@ -124,16 +124,17 @@ def available(
     Of two skills with one name, only the one that was installed is marked so.
     """
     offers, problems = _everything(fetcher, registries, notes)
-    shared = Counter((offer.registry, fold(offer.name)) for offer in offers)
-    renamed = _renamed(inventory, fetcher, offers)
+    name_counts = Counter((offer.registry, fold(offer.name)) for offer in offers)
+    by_address = _entries_by_address(inventory, fetcher, offers)
     dates = InstallDates(inventory)
     rows = []
     if words:
         offers = ranking.ranked(offers, " ".join(words))
     for offer in offers:
-        is_shared = shared[offer.registry, fold(offer.name)] > 1
-        row = _offered(offer)._replace(spec=offer.spec if is_shared else None)
-        entry = _entry_of(inventory, offer, is_shared=is_shared) or renamed.get(_address_of(offer))
+        has_namesake = name_counts[offer.registry, fold(offer.name)] > 1
+        row = _offered(offer)._replace(spec=offer.spec if has_namesake else None)
+        entry = _entry_of(inventory, offer, has_namesake=has_namesake)
+        entry = entry or by_address.get(_address_of(offer))
         if entry:
             row = row._replace(installed=True, installed_at=dates.of(entry))
         rows.append(row)
@@ -151,10 +152,10 @@ def _everything(
     return offers, problems
 
 
-def _entry_of(inventory: Inventory, offer: Offer, *, is_shared: bool) -> LockEntry | None:
-    """The entry that installed an offer, under any name, or its plugin."""
+def _entry_of(inventory: Inventory, offer: Offer, *, has_namesake: bool) -> LockEntry | None:
+    """The lock's entry for an offer, under whatever name, or for the plugin that it is in."""
     for name, entry in inventory.lock.installed.items():
-        if not _is_same_skill(name, entry, offer, is_shared=is_shared):
+        if not _is_same_skill(name, entry, offer, has_namesake=has_namesake):
             continue
         source = locations.origin(entry, inventory.settings)
         if not source or locations.same_place(source.url, offer.registry.url):
@@ -162,7 +163,7 @@ def _entry_of(inventory: Inventory, offer: Offer, *, is_shared: bool) -> LockEnt
     return None
 
 
-def _renamed(
+def _entries_by_address(
     inventory: Inventory, fetcher: Fetcher, offers: Sequence[Offer]
 ) -> dict[_Address, LockEntry]:
     """The lock entries that came from these offers' registries, by their address there today.
@@ -180,7 +181,7 @@ def _renamed(
         entry = entries[name]
         if isinstance(now, Offer):
             found[_address_of(now)] = entry
-        elif now is None:
+        elif now is None:  # The registry has not changed.
             found[_Address(entry.url, entry.path, entry.plugin)] = entry
     return found
 
@@ -189,13 +190,13 @@ def _address_of(offer: Offer) -> _Address:
     return _Address(offer.home.url, offer.path or ".", offer.plugin)
 
 
-def _is_same_skill(name: str, entry: LockEntry, offer: Offer, *, is_shared: bool) -> bool:
+def _is_same_skill(name: str, entry: LockEntry, offer: Offer, *, has_namesake: bool) -> bool:
     """Whether an entry has an offer's plugin or name, and its path too if the name is shared."""
     if entry.plugin:
         return entry.plugin == (offer.within or offer).plugin
     if offer.plugin or (entry.original or name).lower() != offer.name.lower():
         return False
-    return not is_shared or entry.path == (offer.path or ".")
+    return not has_namesake or entry.path == (offer.path or ".")
 
 
 def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> WhatsNew:
@@ -203,11 +204,11 @@ def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> Whats
     entries = inventory.lock.installed
     offers, problems = _everything(fetcher, inventory.registries, notes)
     on_hand = set(map(fold, inventory.names))
-    renamed = _renamed(inventory, fetcher, offers)
+    by_address = _entries_by_address(inventory, fetcher, offers)
     new = []
     for offer in _added_first(inventory, fetcher, offers):
-        is_here = fold(offer.name) in on_hand or _address_of(offer) in renamed
-        if not is_here and not _entry_of(inventory, offer, is_shared=True):
+        is_here = fold(offer.name) in on_hand or _address_of(offer) in by_address
+        if not is_here and not _entry_of(inventory, offer, has_namesake=True):
             new.append(_offered(offer))
     updates, failed = _updates(inventory, fetcher, sorted(entries))
     return WhatsNew(new, updates, len(entries), problems + failed)
@@ -230,7 +231,7 @@ def _added_first(inventory: Inventory, fetcher: Fetcher, offers: Sequence[Offer]
 def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) -> UpdateCheck:
     """Find out whether these skills are up to date.
 
-    A pin that the user chose holds updates off. One that the policy puts on all does not.
+    A skill that the user chose to pin never fails the check. One that the policy pins does.
     """
     asked = []
     refused = []
@@ -239,14 +240,16 @@ def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) 
             policy.refuse_source(inventory, name)
             asked.append(name)
         except FormatError:
-            raise
+            raise  # The policy itself is broken.
         except BrainError as error:
             refused.append(Problem.of(name, error))
     updates, failed = _updates(inventory, fetcher, asked)
-    problems = [
-        each for each in refused + failed if not policy.is_pinned_by_choice(inventory, each.name)
-    ]
-    due = [each for each in updates if not policy.is_pinned_by_choice(inventory, each.name)]
+
+    def can_fail(name: str) -> bool:
+        return not policy.is_pinned_by_choice(inventory, name)
+
+    problems = [problem for problem in refused + failed if can_fail(problem.name)]
+    due = [update for update in updates if can_fail(update.name)]
     ok = not problems and not due
     return UpdateCheck(ok, updates, len(names), problems)
 

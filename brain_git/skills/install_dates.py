@@ -24,9 +24,10 @@ class InstallDates:
         An install that is not committed yet counts as today's.
         """
         day = entry.installed_at or self._by_tree.get(entry.tree)
-        if day or not entry.tree or entry in self._inventory.committed.lock.installed.values():
+        if day or not entry.tree:
             return day
-        return self._view.now.date().isoformat()
+        is_committed = entry in self._inventory.committed.lock.installed.values()
+        return None if is_committed else self._view.now.date().isoformat()
 
     @cached_property
     def _by_tree(self) -> dict[str, str]:

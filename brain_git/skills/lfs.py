@@ -31,9 +31,14 @@ def exempted(files: Files, paths: Iterable[str]) -> Files:
         text = result[place].read() if place in result else b""
         if _HEADING not in text:
             text += _HEADING
-        pattern = re.sub(r"[*?\[]", r"\\\g<0>", name).replace(" ", "[[:space:]]")
-        result[place] = File.of(FILE, text + f"/{pattern} !filter !diff !merge\n".encode())
+        rule = f"/{_as_pattern(name)} !filter !diff !merge\n"
+        result[place] = File.of(FILE, text + rule.encode())
     return result
+
+
+def _as_pattern(name: str) -> str:
+    """A file's name as a pattern in `.gitattributes`, with its wildcards and spaces escaped."""
+    return re.sub(r"[*?\[]", r"\\\g<0>", name).replace(" ", "[[:space:]]")
 
 
 def as_published(files: Files) -> Files:
@@ -42,7 +47,8 @@ def as_published(files: Files) -> Files:
     for path, file in files.items():
         if path.endswith(_ATTRIBUTES) and _HEADING in file.read():
             own = file.read().partition(_HEADING)[0]
-            result[path] = File.of(file.mode, own)
-            if not own:
+            if own:
+                result[path] = File.of(file.mode, own)
+            else:
                 del result[path]
     return result

@@ -25,6 +25,7 @@ from brain_git.store.agents import Agent
 
 Scope = Literal["project", "global", "user", "claude plugin"]
 _CHARACTERS_PER_TOKEN = 4
+_PART_FILES = {"skills": ["SKILL.md", "*/SKILL.md"], "commands": ["*.md"], "agents": ["*.md"]}
 
 
 class Load(NamedTuple):
@@ -79,7 +80,7 @@ class Loading(NamedTuple):
 
 
 class _Advert(NamedTuple):
-    """A skill, or all of a plugin, as an agent lists it for its model."""
+    """The text by which an agent tells its model of a skill, or of all that is in a plugin."""
 
     name: str
     text: str
@@ -171,33 +172,39 @@ class _Finder:
             yield _Sighting(self._copies.setdefault(found.folder, copy), [advert])
 
     def _claude_adverts(self, item: Path) -> list[_Advert]:
-        """What Claude Code makes of a folder: a skill of the folder's name, a plugin, or both."""
+        """What Claude Code lists for a folder, which may be a skill, a plugin, or both."""
         adverts = []
         if (item / skill.FILE).is_file():
-            advert = _Advert(item.name, _claude_line(item.name, _header(item / skill.FILE)))
-            override = self._claude.override(item.name)
-            if override == "off":
-                advert = advert._replace(problem="`skillOverrides` turns it off")
-            elif override == "name-only":
-                advert = advert._replace(text=f"- {item.name}\n")
-            elif override != "on":
-                advert = advert._replace(text="")
-            adverts.append(advert)
+            adverts.append(self._claude_skill_advert(item))
         if (item / plugin.MANIFEST).is_file():
-            manifest = _header(item / plugin.MANIFEST)
-            advert = _Advert(
-                manifest.name or item.name, _plugin_text(item, manifest), is_plugin=True
-            )
-            is_in_project = self._is_in_project(item) and self._top != Path.home()
-            obstacle = self._claude.why_unloaded(manifest, is_in_project=is_in_project)
-            if obstacle:
-                advert = advert._replace(problem=obstacle.problem, hint=obstacle.hint)
-            adverts.append(advert)
+            adverts.append(self._claude_plugin_advert(item))
         return adverts
+
+    def _claude_skill_advert(self, item: Path) -> _Advert:
+        """A skill under its folder's name, with as much text as Claude Code's settings allow."""
+        line = _claude_line(item.name, _header(item / skill.FILE))
+        override = self._claude.override(item.name)
+        if override == "on":
+            return _Advert(item.name, line)
+        if override == "off":
+            return _Advert(item.name, line, problem="`skillOverrides` turns it off")
+        if override == "name-only":
+            return _Advert(item.name, f"- {item.name}\n")
+        return _Advert(item.name, "")
+
+    def _claude_plugin_advert(self, item: Path) -> _Advert:
+        """A plugin in a skills folder, with the reason if Claude Code does not load it."""
+        manifest = _header(item / plugin.MANIFEST)
+        advert = _Advert(manifest.name or item.name, _plugin_text(item, manifest), is_plugin=True)
+        is_in_project = self._is_in_project(item) and self._top != Path.home()
+        obstacle = self._claude.why_unloaded(manifest, is_in_project=is_in_project)
+        if obstacle:
+            return advert._replace(problem=obstacle.problem, hint=obstacle.hint)
+        return advert
 
     def _record_of(self, item: Path) -> FoundSkill:
         """The record of the real folder behind an item of a skills folder. It is made only once."""
-        real = self._real(item)
+        real = self._real_folder(item)
         if real in self._copies:
             return self._copies[real]
         scope: Scope = "user"
@@ -213,18 +220,25 @@ class _Finder:
             removal = f"rename or remove {place}"
         is_plugin = (real / plugin.MANIFEST).is_file()
         header = _header(real / (plugin.MANIFEST if is_plugin else skill.FILE))
-        is_ours = real == (self._skills / item.name).resolve()
         self._copies[real] = FoundSkill(
-            item.name, scope, place, real, header, is_plugin, is_ours, removal
+            name=item.name,
+            scope=scope,
+            place=place,
+            folder=real,
+            header=header,
+            is_plugin=is_plugin,
+            is_ours=real == (self._skills / item.name).resolve(),
+            removal=removal,
         )
         return self._copies[real]
 
     def _is_in_project(self, item: Path) -> bool:
         """Whether an item of a folder such as `.claude/skills` is this repository's."""
-        return item.parent.parent.parent == self._top
+        agent_folder = item.parent.parent
+        return agent_folder.parent == self._top
 
-    def _real(self, item: Path) -> Path:
-        """Where an item leads. What `link: copy` made of a skill counts as that skill."""
+    def _real_folder(self, item: Path) -> Path:
+        """The real folder behind an item. A copy made by `link: copy` counts as its original."""
         inventory = self._inventory
         if inventory.settings.link == "copy" and item.name in inventory.names:
             places = [self._top / place for place in agents.places(inventory, item.name)]
@@ -235,18 +249,20 @@ class _Finder:
 
 def _record_loads(agent: Agent, sightings: list[_Sighting]) -> None:
     """Record in each copy what an agent does with it. A name goes to the first copy that has it."""
-    holders: dict[tuple[str, bool], FoundSkill] = {}
+    first_with_name: dict[tuple[str, bool], FoundSkill] = {}
     for copy, adverts in sightings:
         if agent.name in copy.loads:
             continue  # A second link to the same folder.
         load = Load(agent.name, is_loaded=False)
         for advert in adverts:
-            holder = holders.setdefault((advert.name, advert.is_plugin), copy)
-            if holder is not copy:
-                load = _contested(agent, load, copy, holder)
+            first = first_with_name.setdefault((advert.name, advert.is_plugin), copy)
+            if first is not copy:
+                load = _with_rival(agent, load, copy, rival=first)
                 if not agent.loading.keeps_namesakes:
                     continue
-                holder.loads[agent.name] = _contested(agent, holder.loads[agent.name], holder, copy)
+                # The agent lists both, so the first has a rival too.
+                first_load = first.loads[agent.name]
+                first.loads[agent.name] = _with_rival(agent, first_load, first, rival=copy)
             load = _with_advert(load, advert)
         copy.loads[agent.name] = load
 
@@ -259,26 +275,34 @@ def _with_advert(load: Load, advert: _Advert) -> Load:
     return load._replace(is_loaded=True, tokens=load.tokens + tokens)
 
 
-def _contested(agent: Agent, load: Load, copy: FoundSkill, rival: FoundSkill) -> Load:
-    """A copy's load, with the problem that `rival` has its name, and a hint if that matters."""
-    name = rival.place
-    if rival.scope == "global":
-        name = f"the global brain's {rival.name}"
-    elif rival.scope == "claude plugin":
-        name = f"{rival.place} of `claude plugin`"
-    problem = f"{name} takes its place"
+def _with_rival(agent: Agent, load: Load, copy: FoundSkill, *, rival: FoundSkill) -> Load:
+    """Add to a copy's load the problem that `rival` has the same name.
+
+    One of this brain's skills also gets a hint, unless the rival is a folder with the same files.
+    """
     if agent.loading.keeps_namesakes:
-        problem = f"{name} is listed too"
+        problem = f"{_in_words(rival)} is listed too"
+    else:
+        problem = f"{_in_words(rival)} takes its place"
     hint = None
     if copy.is_ours and rival.scope == "claude plugin":
         hint = rival.removal
-    elif copy.is_ours and _texts(copy.folder) != _texts(rival.folder):
+    elif copy.is_ours and _file_contents(copy.folder) != _file_contents(rival.folder):
         hint = rival.removal
         problem += ", and differs"
     return load._replace(rival=rival.place, problem=problem, hint=hint)
 
 
-def _texts(folder: Path) -> dict[str, bytes | None]:
+def _in_words(copy: FoundSkill) -> str:
+    """How a message names a copy."""
+    if copy.scope == "global":
+        return f"the global brain's {copy.name}"
+    if copy.scope == "claude plugin":
+        return f"{copy.place} of `claude plugin`"
+    return copy.place
+
+
+def _file_contents(folder: Path) -> dict[str, bytes | None]:
     """The files of a copy, without what running it leaves behind."""
     paths = folders.list_files(folder, CACHES)
     return {path: read_disk(folder / path) for path in paths if not is_litter(path)}
@@ -305,7 +329,10 @@ def _header_adverts(agent: Agent, item: Path) -> list[_Advert]:
 
 
 def _skill_files(agent: Agent, item: Path) -> Iterator[Path]:
-    """Each `SKILL.md` that an agent finds at or below a folder."""
+    """Each `SKILL.md` that an agent finds at or below a folder.
+
+    Some agents look only in the folder itself, and some no deeper than the first skill.
+    """
     depth = agent.loading.depth
     for parent, subfolders, files in os.walk(item):
         is_skill = skill.FILE in files
@@ -320,20 +347,24 @@ def _skill_files(agent: Agent, item: Path) -> Iterator[Path]:
 
 def _plugin_text(folder: Path, manifest: SkillHeader) -> str:
     """What Claude Code lists of a plugin's skills, commands and agents."""
-    patterns = {"skills": ["SKILL.md", "*/SKILL.md"], "commands": ["*.md"], "agents": ["*.md"]}
-    files = set()
-    for key, wanted in patterns.items():
-        for path in [key, *plugin.places(manifest.fields, key)]:
-            place = folder / path
-            if place.is_file():
-                files.add(place)
-            for pattern in wanted:
-                files.update(place.glob(pattern))
     text = ""
-    for file in files:
+    for file in _listed_files(folder, manifest):
         name = file.parent.name if file.name == skill.FILE else file.stem
         text += _claude_line(f"{manifest.name}:{name}", _header(file))
     return text
+
+
+def _listed_files(folder: Path, manifest: SkillHeader) -> set[Path]:
+    """A plugin's skills, commands and agents, in their usual folders and in declared places."""
+    files = set()
+    for kind, patterns in _PART_FILES.items():
+        for path in [kind, *plugin.places(manifest.fields, kind)]:
+            place = folder / path
+            if place.is_file():
+                files.add(place)
+            for pattern in patterns:
+                files.update(place.glob(pattern))
+    return files
 
 
 def _claude_line(name: str, header: SkillHeader) -> str:

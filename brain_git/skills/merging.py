@@ -31,29 +31,42 @@ class Outcome:
 
 def merge_skill(base: Files, local: Files, new: Files, prefer: Preference) -> Outcome:
     """Merge three versions of a skill. `prefer` settles every conflict."""
-    result = Outcome(dict(local))
-    merge_file = partial(_merge_file, prefer=prefer, joined=result.joined)
+    joined: list[str] = []
+    merge_file = partial(_merge_file, prefer=prefer, joined=joined)
     merged = merge.merge_files(_side(base), _side(local), _side(new), merge_file=merge_file)
+    files = dict(local)
     for path, edit in merged.edits.items():
         if edit is None:
-            result.files.pop(path, None)
+            files.pop(path, None)
         elif isinstance(edit, merge.MergedFile):
-            result.files[path] = File.of(*edit)
+            files[path] = File.of(*edit)
         else:
-            result.files[path] = new[path]
-    unsettled = list(merged.conflicts)
+            files[path] = new[path]
+
+    conflicts = list(merged.conflicts)
     if prefer != "theirs":
-        # A plugin's skill that upstream dropped is of no use without its other files.
-        dropped = edited_and_gone(base, local, new)
-        kept = [folder for folder in dropped if any(within(path, [folder]) for path in unsettled)]
-        result.files |= _inside(local, kept)
+        files |= _dropped_skills_to_keep(base, local, new, conflicts)
     if not prefer:
-        result.conflicts = merged.conflicts
-        return result
-    for path in _inside(result.files, unsettled):
-        del result.files[path]
-    result.files |= _inside(local if prefer == "ours" else new, unsettled)
-    return result
+        return Outcome(files, merged.conflicts, joined)
+    for path in _inside(files, conflicts):
+        del files[path]
+    preferred = local if prefer == "ours" else new
+    files |= _inside(preferred, conflicts)
+    return Outcome(files, joined=joined)
+
+
+def _dropped_skills_to_keep(
+    base: Files, local: Files, new: Files, conflicts: list[str]
+) -> dict[str, File]:
+    """All the user's files of each skill in a plugin that upstream dropped, if one conflicts.
+
+    The edited file would be of no use without the others.
+    """
+    folders = []
+    for folder in edited_and_gone(base, local, new):
+        if any(within(path, [folder]) for path in conflicts):
+            folders.append(folder)
+    return _inside(local, folders)
 
 
 def edited_and_gone(base: Files, local: Files, new: Files) -> list[str]:
@@ -82,13 +95,17 @@ def _merge_file(
 ) -> Merged:
     """Merge one file. Its path is added to `joined` if only the rules for prose could do that."""
     merge_text = partial(merge.merge_text, markers=_MARKERS, prefer=prefer)
-    if not base or any(b"\0" in data for data in (base, ours, theirs)):
+    is_binary = any(b"\0" in data for data in (base, ours, theirs))
+    if not base or is_binary:
         return merge_text(base, ours, theirs)
     if b"\r\n" not in base:
         ours = ours.replace(b"\r\n", b"\n")  # Saving with CRLF does not change every line.
-    if not prose.is_prose(path) or not merge.merge_text(base, ours, theirs).conflict:
+    # The trials prefer no side, since that would hide a conflict.
+    needs_prose_rules = prose.is_prose(path) and merge.merge_text(base, ours, theirs).conflict
+    if not needs_prose_rules:
         return merge_text(base, ours, theirs)
-    if not prose.merge(base, ours, theirs, merge.merge_text).conflict:
+    trial = prose.merge(base, ours, theirs, merge.merge_text)
+    if not trial.conflict:
         joined.append(path)
     return prose.merge(base, ours, theirs, merge_text)
 

@@ -48,8 +48,7 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
         if was != step.was or inventory.files(name, step.base) != step.local:
             raise BrainError(f"{name} changed while it was being fetched", "run the command again")
         if was:
-            foreign = {key: value for key, value in was.other.items() if key not in _OUR_FIELDS}
-            locked = replace(locked, disabled=was.disabled, other={**foreign, **locked.other})
+            locked = _carried_over(was, locked)
         if has_markers:
             locked = replace(locked, other={**locked.other, unfinished.BEFORE: step.saved})
         entries[name] = locked
@@ -66,6 +65,12 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
         edits.write_lock(inventory, change, entries)
     edits.describe(change, operation, entries)
     return change
+
+
+def _carried_over(old: LockEntry, new: LockEntry) -> LockEntry:
+    """A new lock entry that keeps the old one's `disabled`, and the fields that are not ours."""
+    foreign = {key: value for key, value in old.other.items() if key not in _OUR_FIELDS}
+    return replace(new, disabled=old.disabled, other={**foreign, **new.other})
 
 
 def _place(inventory: Inventory, change: Change, step: Step, locked: LockEntry) -> None:

@@ -242,7 +242,8 @@ class SkillPlan:
         ignored = workspace.repo.ignored(list(chain.from_iterable(paths.values())))
         for step in self.steps.values():
             is_unchanged = step.merged is None and ignored.isdisjoint(paths[step.name])
-            if not (step.offer.commit and workspace.commits and is_unchanged):
+            is_kept_by_git = step.offer.commit and workspace.commits and is_unchanged
+            if not is_kept_by_git:
                 trees.remember(step.offer.tree, step.offer.files)
 
     def _note_joined(self) -> None:

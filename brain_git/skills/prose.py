@@ -20,6 +20,10 @@ class _Insertion(NamedTuple):
     start: int
     lines: Lines
 
+    @property
+    def span(self) -> slice:
+        return slice(self.start, self.start + len(self.lines))
+
 
 def is_prose(path: str) -> bool:
     """Whether a file is Markdown. Two additions to a script or to data may break each other."""
@@ -37,24 +41,28 @@ def merge(base: bytes, ours: bytes, theirs: bytes, merge_text: MergeText) -> Mer
     other = _lines(theirs)
     added_here = _additions(old, mine)
     added_there = _additions(old, other)
-    shared = added_here.keys() & added_there.keys()
-    ending: Lines = []  # It stays out of the merge, and is put back after it.
-    if len(old) in added_here and len(old) not in shared:
-        start, ending = added_here[len(old)]
+
+    our_ending: Lines = []  # It stays out of the merge, and is put back after it.
+    end = len(old)
+    if end in added_here and end not in added_there:
+        start, our_ending = added_here[end]
         del mine[start:]
+
     # Once all three texts have both additions, git sees no change there.
-    for place in sorted(shared, reverse=True):
+    for place in sorted(added_here.keys() & added_there.keys(), reverse=True):
         here = added_here[place]
         there = added_there[place]
-        if place == len(old) or _takes_prose(old, place):
+        if place == end or _takes_prose(old, place):
             both = _joined(here.lines, there.lines)
             old[place:place] = both
-            mine[here.start : here.start + len(here.lines)] = both
-            other[there.start : there.start + len(there.lines)] = both
+            mine[here.span] = both
+            other[there.span] = both
+
     merged = merge_text(b"".join(old), b"".join(mine), b"".join(other))
-    if _holds(other[-len(ending) :], ending):
+    their_ending = other[-len(our_ending) :]
+    if not our_ending or _holds(their_ending, our_ending):
         return merged
-    return merged._replace(data=merged.data + b"".join(ending))
+    return merged._replace(data=merged.data + b"".join(our_ending))
 
 
 def _lines(text: bytes) -> Lines:
@@ -70,7 +78,8 @@ def _lines(text: bytes) -> Lines:
 def _additions(old: Lines, new: Lines) -> dict[int, _Insertion]:
     """The lines that were added where none was removed, by the old line that they precede."""
     found = {}
-    for kind, place, _, start, end in SequenceMatcher(None, old, new, False).get_opcodes():
+    matcher = SequenceMatcher(a=old, b=new, autojunk=False)
+    for kind, place, _, start, end in matcher.get_opcodes():
         if kind == "insert":
             found[place] = _Insertion(start, new[start:end])
     return found
@@ -81,8 +90,10 @@ def _takes_prose(lines: Lines, place: int) -> bool:
     text = b"".join(lines).decode(errors="replace")
     offset = len(b"".join(lines[:place]).decode(errors="replace"))
     body_start = frontmatter.parse(text).body_start
-    if offset < body_start or (offset == 0 and not body_start):
+    if offset == 0:
         return False  # At the very top, each side may have added a header.
+    if offset < body_start:
+        return False
     blocks = markdown.literal_spans(text[body_start:], comments=False)
     return not any(start < offset - body_start < end for start, end in blocks)
 

@@ -77,8 +77,8 @@ def need_of_plugin(
     signs = (ROOT, "../", f"{name}:", "mcp__plugin_")
     for path in sorted(path for path in files if path.endswith(".md")):
         data = files[path].read()
-        may_start_at_top = path == skill.FILE and not root
-        if not may_start_at_top and not any(sign.encode() in data for sign in signs):
+        has_a_sign = any(sign.encode() in data for sign in signs)
+        if not has_a_sign and not _may_start_at_top(path, root):
             continue
         text = data.decode(errors="replace")
         need = _file_of_plugin(text, path, folder, root, has)
@@ -97,20 +97,27 @@ def _file_of_plugin(
     """
     skills_folder = posixpath.dirname(folder) or folder
     here = posixpath.join(folder, posixpath.dirname(path))
-    may_start_at_top = path == skill.FILE and not root
     for reference in in_text(text):
         if reference.is_from_root:
             target = posixpath.normpath(posixpath.join(root, reference.path))
             is_needed = _is_file_name(target) or not reference.is_sample
         else:
             target = posixpath.normpath(posixpath.join(here, reference.path))
-            if may_start_at_top and "/" in reference.path and not has(target):
+            if _may_start_at_top(path, root) and "/" in reference.path and not has(target):
                 target = posixpath.normpath(reference.path)
             is_outside = within(target, [root or "."]) and not within(target, [skills_folder])
             is_needed = is_outside and _is_file_name(target)
         if is_needed and has(target):
             return reference.written
     return None
+
+
+def _may_start_at_top(path: str, root: str) -> bool:
+    """Whether the paths in a skill's file may be meant from the top of the repository.
+
+    They may in the `SKILL.md` of a plugin whose `root` is that top.
+    """
+    return path == skill.FILE and not root
 
 
 def _part_of_plugin(text: str, root: str, name: str, has: Callable[[str], bool]) -> str | None:

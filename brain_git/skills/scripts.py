@@ -38,17 +38,19 @@ _REQUEST = (
     r"|(?<![\w.])fetch\(|\b(?:curl|wget|Invoke-WebRequest|Invoke-RestMethod) "
 )
 
-_STARTS = (
+_STARTS_A_PROGRAM = (
     r"\bsubprocess\.(?:run|call|check_call|check_output|Popen|getoutput|getstatusoutput)"
     r"|\bos\.(?:system|popen|exec[lv]p?e?)|\bcreate_subprocess_(?:exec|shell)"
     r"|\b(?:child_process['\")]*|cp|Bun)\.(?:exec|spawn)(?:File)?(?:Sync)?|\bDeno\.Command"
     r"|(?<![\w.])(?:(?:exec|spawn)(?:File)?(?:Sync)?|execa|system|shell_exec|Popen|check_output)"
 )
 _PROGRAM = rf"[\s\[(]*(?:{_QUOTE}([\w./+-]+)(?=[\s\"'`])|(sys\.executable|process\.execPath))"
+"""The start of such a call's arguments: a quoted program, or else the script's own interpreter."""
 _THROUGH_A_HELPER = r"""(?<![\w.])_?run(?:_cmd|_command)?\(\s*\[\s*["']([a-z][\w.+-]*)["']"""
 """A command that is handed to a function of the script's own, as in `run(["git", "log"])`."""
 _LOOK_BACK = 2000
 """Characters before a call in which its variable is looked for."""
+_ARGUMENT_LENGTH = 200
 _INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
 _WRAPPERS = frozenset({"sudo", "exec", "env", "nohup", "xargs", "time", "timeout", "command"})
 _BUILT_IN = """
@@ -68,6 +70,7 @@ _KEYS = (
 )
 _UNPACKED_KEYS = r"\{([\w\s,]{1,500})\}\s*=\s*process\.env\b"
 _COMPUTED_KEY = r"(?:\benviron(?:\[|\.get\()|\bgetenv\(|\bprocess\.env\[)\s*[A-Za-z_]\w+"
+_LOADS_DOTENV = r"\bload_dotenv\(|\bdotenv(?:/config|['\")]*\.config\()"
 _EVERYDAY_VARIABLES = (
     r"HOME|PATH|PWD|OLDPWD|USER|SHELL|TERM|LANG|TMPDIR|IFS|RANDOM|SECONDS|LINENO|OSTYPE|REPLY"
     r"|E?UID|PPID|OPTARG|OPTIND|PIPESTATUS|FUNCNAME|BASH\w*|CLAUDE_PLUGIN_ROOT|CLAUDE_PROJECT_DIR"
@@ -131,8 +134,10 @@ def _without_comments(text: str, root: SgNode) -> str:
     pieces = []
     position = 0
     for remark in sorted(remarks, key=lambda node: node.range().start.index):
-        pieces += [text[position : remark.range().start.index], "\n" * remark.text().count("\n")]
-        position = remark.range().end.index
+        span = remark.range()
+        pieces.append(text[position : span.start.index])
+        pieces.append("\n" * remark.text().count("\n"))
+        position = span.end.index
     return "".join(pieces) + text[position:]
 
 
@@ -153,40 +158,50 @@ def _matches(pattern: str, code: str) -> Iterator[tuple[re.Match[str], int]]:
 
 
 def _hosts(code: str) -> list[Use]:
-    """The hosts in addresses and connections. Without any, the first request that is made."""
+    """The hosts that code names. If it names none and makes a request, one unknown host."""
     found = []
     for pattern in _HOSTS:
         for match, line in _matches(pattern, code):
-            if match[1].lower() not in _NAMESPACES.split():
-                found.append(Use("host", match[1].lower(), line))
-    if not found:
-        for _, line in _matches(_REQUEST, code):
-            return [Use("host", AT_RUN_TIME, line)]
-    return found
+            host = match[1].lower()
+            if host not in _NAMESPACES.split():
+                found.append(Use("host", host, line))
+    if found:
+        return found
+    request = next(_matches(_REQUEST, code), None)
+    if not request:
+        return []
+    _, line = request
+    return [Use("host", AT_RUN_TIME, line)]
 
 
 def _programs(code: str) -> Iterator[Use]:
-    """The program of each call that starts one. A variable stands for what it was last given."""
-    for match, line in _matches(rf"(?:{_STARTS})\(", code):
-        argument = code[match.end() : match.end() + 200]
-        variable = re.match(r"\s*(\w+)\s*[,)]", argument)
-        if variable:
-            before = code[max(0, match.end() - _LOOK_BACK) : match.end()]
-            values = re.findall(rf"\b{variable[1]} ?= ?(?=((?s:.{{1,200}})))", before)
-            if values:
-                argument = values[-1]
-        named = re.match(_PROGRAM, argument)
+    """The program of each call that starts one."""
+    for call, line in _matches(rf"(?:{_STARTS_A_PROGRAM})\(", code):
+        named = re.match(_PROGRAM, _argument_at(code, call.end()))
         if named:
-            yield Use("program", named[1] or _INTERPRETERS[named[2]], line)
+            program, interpreter = named.groups()
+            yield Use("program", program or _INTERPRETERS[interpreter], line)
         else:
             yield Use("program", AT_RUN_TIME, line)
-    if re.search(_STARTS, code):
+    if re.search(_STARTS_A_PROGRAM, code):
         for match, line in _matches(_THROUGH_A_HELPER, code):
             yield Use("program", match[1], line)
 
 
+def _argument_at(code: str, start: int) -> str:
+    """The code that begins with a call's first argument or, for a variable, its latest value."""
+    argument = code[start : start + _ARGUMENT_LENGTH]
+    variable = re.match(r"\s*(\w+)\s*[,)]", argument)
+    if not variable:
+        return argument
+    before = code[max(0, start - _LOOK_BACK) : start]
+    assignment = rf"\b{variable[1]} ?= ?(?=((?s:.{{1,{_ARGUMENT_LENGTH}}})))"
+    values: list[str] = re.findall(assignment, before)
+    return values[-1] if values else argument
+
+
 def _shell_programs(root: SgNode) -> Iterator[Use]:
-    """The commands of a shell script, but for its own functions and the shell's."""
+    """The commands of a shell script, without its own functions and the shell's built-ins."""
     own = set(_BUILT_IN.split())
     for function in root.find_all(kind="word", inside={"kind": "function_definition"}):
         own.add(function.text())
@@ -212,20 +227,27 @@ def _wrapped_program(wrapper: SgNode) -> list[str]:
 
 def _shell_keys(root: SgNode) -> Iterator[Use]:
     """The variables in capitals that a shell script reads before it has set them."""
-    first_set: dict[str, int] = {}
+    set_at: dict[str, int] = {}  # The offset from which each variable has a value.
     for node in root.find_all(any=[{"kind": "variable_name"}, {"kind": "word"}]):
         name = node.text()
         parent = node.parent()
         if not parent or not re.fullmatch(r"[A-Z][A-Z0-9_]+", name):
             continue
         if parent.kind() == "variable_assignment" and parent.text().startswith(name):
-            first_set.setdefault(name, parent.range().end.index)
-        elif parent.kind() == "for_statement" or re.match(r"(?:IFS=\S* )?read ", parent.text()):
-            first_set.setdefault(name, node.range().end.index)
+            set_at.setdefault(name, parent.range().end.index)
+        elif _is_loop_or_read(parent):
+            set_at.setdefault(name, node.range().end.index)
         elif parent.kind() in ("simple_expansion", "expansion"):
-            is_set = name in first_set and first_set[name] <= node.range().start.index
+            is_set = name in set_at and set_at[name] <= node.range().start.index
             if not is_set and not re.fullmatch(_EVERYDAY_VARIABLES, name):
                 yield Use("key", name, _line(node))
+
+
+def _is_loop_or_read(statement: SgNode) -> bool:
+    """Whether a shell statement is a `for` or a `read`, which set the variables that they name."""
+    if statement.kind() == "for_statement":
+        return True
+    return bool(re.match(r"(?:IFS=\S* )?read ", statement.text()))
 
 
 def _line(node: SgNode) -> int:
@@ -243,7 +265,7 @@ def _keys(code: str) -> Iterator[Use]:
             yield Use("key", name, line)
     for _, line in _matches(_COMPUTED_KEY, code):
         yield Use("key", AT_RUN_TIME, line)
-    for _, line in _matches(r"\bload_dotenv\(|\bdotenv(?:/config|['\")]*\.config\()", code):
+    for _, line in _matches(_LOADS_DOTENV, code):
         yield Use("key", ".env", line)
 
 

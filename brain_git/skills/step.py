@@ -134,10 +134,13 @@ class Step:
         return notes
 
     def report(self, inventory: Inventory, needs: Needs, *, is_named: bool) -> SkillReport:
-        """What the user is told of this step. Scripts are read if it `is_named` or an update."""
-        able = None
+        """What the user is told of this step.
+
+        Its scripts are read only for an update, or if the user asked for the skill by name.
+        """
+        new_abilities = None
         if is_named or self.action == "updated":
-            able = abilities.added(self.incoming, self.base)
+            new_abilities = abilities.added(self.incoming, self.base)
         header = self.offer.header
         previous = self.was or LockEntry()
         kinds = plugin.kinds_in(self.files)
@@ -163,7 +166,7 @@ class Step:
             conflicts=sorted(self.conflicts),
             parts=kinds,
             runs=self.runs,
-            abilities=able,
+            abilities=new_abilities,
             may_run=inventory.policy.allow_run,
             unusable=_unusable(inventory, kinds),
         )

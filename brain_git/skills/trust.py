@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain_git.errors import BrainError
-from brain_git.formats.text import digest
+from brain_git.formats.text import digest, is_binary
 from brain_git.git.entries import EXECUTABLE, SYMLINK
 from brain_git.git.trees import File, Files
 
@@ -88,8 +88,8 @@ def hidden_text(files: Files) -> Iterator[Hidden]:
         if path.endswith(_MEDIA):
             continue
         data = files[path].read()
-        is_binary = b"\0" in data[:8000] and not (_PROSE.search(path) or _SCRIPT.search(path))
-        if is_binary or not _may_hide_text(data):
+        is_text = not is_binary(data) or _PROSE.search(path) or _SCRIPT.search(path)
+        if not is_text or not _may_hide_text(data):
             continue
         text = data.decode(errors="replace")
         for flag in _FLAGS:

@@ -49,7 +49,7 @@ def plan_follow(plan: SkillPlan, name: str, spec: str, conflicts: str, *, force:
     if policy.is_pinned_by_choice(plan.inventory, name):
         raise BrainError(f"{name} is pinned to {locked.ref}", f"run `git brain unpin {name}` first")
     new = upstream.successor(plan.inventory, plan.fetcher, name, spec)
-    step = _step(plan, name, new, "", "force" if force else conflicts, spec)
+    step = _step(plan, name, new, "force" if force else conflicts, follow=spec)
     step.pin = ""  # A policy that requires pins sets the new one.
     plan.add(step)
 
@@ -74,7 +74,7 @@ def _plan_one(plan: SkillPlan, name: str, new: upstream.News, to: str, choice: s
         new = upstream.unedited(inventory, plan.fetcher, name, locked)
     moves_pin = to not in ("", locked.ref)
     if new and (new.tree != locked.tree or moves_pin or drops_edits):
-        plan.add(_step(plan, name, new, to, choice))
+        plan.add(_step(plan, name, new, choice, to=to))
         return
     plan.unchanged.append(name)
     if inventory.is_missing(name):
@@ -85,30 +85,37 @@ def switch_on(plan: SkillPlan, name: str) -> None:
     """Turn on the hooks and servers of an installed plugin, at the version that it has."""
     off = upstream.unedited(plan.inventory, plan.fetcher, name, plan.inventory.lock.installed[name])
     on = replace(off, files=autorun.switched_on(off.files), is_off=False)
-    plan.add(_step(plan, name, on, "", "refuse"))
+    plan.add(_step(plan, name, on, "refuse"))
 
 
-def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str, follow: str = "") -> Step:
-    """The step that updates a skill to `new`. `choice` is one of `CHOICES`, or `force`."""
+def _step(
+    plan: SkillPlan, name: str, new: Offer, choice: str, *, to: str = "", follow: str = ""
+) -> Step:
+    """The step that updates a skill to `new`. `choice` is one of `CHOICES`, or `force`.
+
+    `to` and `follow` are what the user gave for those flags.
+    """
+    keeps_edits = choice != "force"
     inventory = plan.inventory
     was = inventory.lock.installed[name]
-    if not was.tree and choice != "force":
+    if not was.tree and keeps_edits:
         raise BrainError(
             f"{name} was installed by another tool, so your edits cannot be told from upstream's",
             f"`git brain install {name} --adopt` keeps the differences; --force drops them",
         )
-    base = _base(plan, name, needed=choice != "force")
+    base = _base(plan, name, needed=keeps_edits)
     local = inventory.files(name, base)
-    if not local and choice != "force":
+    if not local and keeps_edits:
         _refuse_to_drop_committed(inventory, name, base)
     result = Step(name, new, "updated", to or was.ref, was=was, base=base, local=local)
     main = plugin.main_file(base)
     if main:
         result.old_header = was.completing(plugin.header(main, base[main].read()))
     # Some agents go by the name in the header, and some drop a skill if its folder has another.
-    if not new.plugin and result.old_header.name == name and new.own_header.name not in ("", name):
+    had_its_name = not new.plugin and result.old_header.name == name
+    if had_its_name and new.own_header.name not in ("", name):
         result.offer = new.named(name)
-    if choice != "force" and local and local != base:
+    if keeps_edits and local and local != base:
         _merge(plan, result, _SIDES.get(choice))
         if result.conflicts and choice != "markers":
             raise _conflict(inventory, result, to, follow)
@@ -173,7 +180,8 @@ def _merge(plan: SkillPlan, step: Step, prefer: merging.Preference) -> None:
     """Give a step its merged files and its conflicts."""
     moves = _inner_moves(plan, step)
     base = merging.relocated(step.base, moves)
-    local = merging.relocated(step.local, moves, but=_ignored(plan, step) if moves else ())
+    staying = _ignored(plan, step) if moves else []
+    local = merging.relocated(step.local, moves, but=staying)
     outcome = merging.merge_skill(base, local, step.offer.files, prefer)
     step.merged = outcome.files
     step.conflicts = outcome.conflicts
@@ -181,7 +189,7 @@ def _merge(plan: SkillPlan, step: Step, prefer: merging.Preference) -> None:
 
 
 def _inner_moves(plan: SkillPlan, step: Step) -> dict[str, str]:
-    """The new folder of each edited skill in a plugin that upstream has renamed."""
+    """Where upstream has moved the skills of a plugin that the user edited, by old folder."""
     folders = merging.edited_and_gone(step.base, step.local, step.offer.files)
     if not folders or not step.was:
         return {}

@@ -106,9 +106,9 @@ def other_name_notes(inventory: Inventory, offer: Offer) -> list[str]:
     """A note for each other name under which an offer is installed already."""
     notes = []
     for name, locked in inventory.lock.installed.items():
-        is_namesake = name != offer.name and fold(locked.original) == fold(offer.name)
-        is_there = locked.path == (offer.path or ".")
-        if is_namesake and is_there and locations.same_place(locked.url, offer.home.url):
+        is_renamed = name != offer.name and fold(locked.original) == fold(offer.name)
+        has_its_path = locked.path == (offer.path or ".")
+        if is_renamed and has_its_path and locations.same_place(locked.url, offer.home.url):
             notes.append(f"you already have {offer.name} under the name {name}")
     return notes
 
@@ -145,7 +145,10 @@ def unedited(inventory: Inventory, fetcher: Fetcher, name: str, locked: LockEntr
 def _offer(
     inventory: Inventory, fetcher: Fetcher, source: Source | None, name: str, to: str
 ) -> Offer | None:
-    """An installed skill as its registry has it now, or at `to`. None if that has not moved."""
+    """An installed skill as its registry has it now, or at the ref `to`.
+
+    None if the registry is still at the locked commit. Raises if it no longer has the skill.
+    """
     locked = inventory.lock.installed[name]
     if not source:
         hint = f"run `git brain install {name} --adopt --from SOURCE`"
@@ -159,15 +162,11 @@ def _offer(
         return search.at(fetcher, old, to)
     if not locked.tree:
         found = search.lookup(fetcher, source, locations.Spec(name), [])
-    elif not to and locked.commit and not locked.via and fetcher.tip(source) == locked.commit:
+    elif not to and _is_at_locked_commit(fetcher, source, locked):
         return None
     else:
         there = old.home._replace(ref=to) if to else source
-        found = search.in_place(fetcher, there, old)
-        if not found and locked.commit:
-            found = moved.by_history(fetcher, there, old, locked.commit)
-        found = found or _by_likeness(inventory, fetcher, there, old)
-        found = found or _by_siblings(inventory, fetcher, there, old)
+        found = _wherever_it_is(inventory, fetcher, there, old)
     if found:
         return replace(found, registry=source)
     if to:
@@ -175,18 +174,38 @@ def _offer(
     raise _gone(fetcher, source, name, locked)
 
 
+def _is_at_locked_commit(fetcher: Fetcher, source: Source, locked: LockEntry) -> bool:
+    """Whether a registry has not moved since a skill in its own repository was installed."""
+    if not locked.commit or locked.via:
+        return False
+    return fetcher.tip(source) == locked.commit
+
+
+def _wherever_it_is(
+    inventory: Inventory, fetcher: Fetcher, source: Source, old: Offer
+) -> Offer | None:
+    """Find a skill in its old place, or else by history, by its text, or by its siblings."""
+    locked = inventory.lock.installed[old.name]
+    found = search.in_place(fetcher, source, old)
+    if not found and locked.commit:
+        found = moved.by_history(fetcher, source, old, locked.commit)
+    found = found or _by_likeness(inventory, fetcher, source, old)
+    return found or _by_siblings(inventory, fetcher, source, old)
+
+
 def _gone(fetcher: Fetcher, source: Source, name: str, locked: LockEntry) -> GoneError:
     """The error for a skill that its registry no longer has."""
     others = [offer.spec for offer in fetcher.listing(source).named(locked.original or name)]
-    but = ""
+    message = f"{source.title} no longer has {name}"
+    successor = "NAME"
     if others:
-        but = f", only a different skill of that name ({others[0]})"
-    successor = others[0] if others else "NAME"
+        successor = others[0]
+        message += f", only a different skill of that name ({successor})"
     hint = (
         f"if another skill took its place, run `git brain update {name} --follow {successor}`; "
         f"else keep it with `git brain pin {name}`, or remove it with `git brain uninstall {name}`"
     )
-    return GoneError(f"{source.title} no longer has {name}{but}", hint)
+    return GoneError(message, hint)
 
 
 def _tagged(inventory: Inventory, name: str, ref: str) -> LockEntry | None:
@@ -254,14 +273,7 @@ def _by_siblings(
     offers = _skills_on_offer(fetcher, source, elsewhere_too=False)
     if any(posixpath.dirname(offer.path) == parent for offer in offers):
         return None
-    new_parents = set()
-    for name, other in inventory.lock.installed.items():
-        is_beside = posixpath.dirname(other.path or "") == parent and other.url == locked.url
-        if name == old.name or not is_beside:
-            continue
-        heir = _by_likeness(inventory, fetcher, source, Offer.of(name, other, source, old.home))
-        if heir:
-            new_parents.add(posixpath.dirname(heir.path))
+    new_parents = _new_parents_of_siblings(inventory, fetcher, source, old)
     if len(new_parents) != 1:
         return None
     path = posixpath.join(new_parents.pop(), folder)
@@ -271,6 +283,23 @@ def _by_siblings(
         if offer.path == path and fold(offer.name) == fold(old.original or old.name):
             return offer
     return None
+
+
+def _new_parents_of_siblings(
+    inventory: Inventory, fetcher: Fetcher, source: Source, old: Offer
+) -> set[str]:
+    """The folders that now hold the other installed skills from the folder that held this one."""
+    url = inventory.lock.installed[old.name].url
+    parent = posixpath.dirname(old.path)
+    new_parents = set()
+    for name, other in inventory.lock.installed.items():
+        is_beside = posixpath.dirname(other.path or "") == parent and other.url == url
+        if name == old.name or not is_beside:
+            continue
+        now = _by_likeness(inventory, fetcher, source, Offer.of(name, other, source, old.home))
+        if now:
+            new_parents.add(posixpath.dirname(now.path))
+    return new_parents
 
 
 def paths_at_install(fetcher: Fetcher, locked: LockEntry) -> Collection[str] | None:

@@ -18,6 +18,11 @@ def faults(header: SkillHeader, folder: str) -> list[FormatError]:
     if not header.fields:
         hint = "start the file with its `name` and `description`, between two lines of `---`"
         return [FormatError("there is no header, so no agent would use this skill", hint)]
+    return _field_faults(header) + _name_faults(header, folder)
+
+
+def _field_faults(header: SkillHeader) -> list[FormatError]:
+    """A fault for each field that is missing, too long, or not text."""
     found = []
     for key, limit in _LIMITS.items():
         value = header.fields.get(key) or ""
@@ -28,13 +33,18 @@ def faults(header: SkillHeader, folder: str) -> list[FormatError]:
             found.append(_fault(f"whose `{key}` is over {limit:,} characters", hint))
         elif not value.strip() and key != "compatibility":
             found.append(_fault(f"with no `{key}`", "add one to the header"))
+    return found
+
+
+def _name_faults(header: SkillHeader, folder: str) -> list[FormatError]:
+    """A fault if the header's name is ill-formed, or is not the folder's."""
     name = unicodedata.normalize("NFKC", header.name)
     if name and not _is_well_formed(name):
         hint = "use lower-case letters and digits, with single hyphens between them"
-        found.append(_fault(f"with the name {name!r}", hint))
-    elif name and folder and name != unicodedata.normalize("NFKC", folder):
-        found.append(_fault(f"whose name {name!r} is not its folder's", "rename one of the two"))
-    return found
+        return [_fault(f"with the name {name!r}", hint)]
+    if name and folder and name != unicodedata.normalize("NFKC", folder):
+        return [_fault(f"whose name {name!r} is not its folder's", "rename one of the two")]
+    return []
 
 
 def _fault(which: str, hint: str) -> FormatError:

@@ -17,6 +17,11 @@ class _Difference(NamedTuple):
     added: dict[str, str]
 
 
+class _Move(NamedTuple):
+    commit: str
+    new_path: str
+
+
 class Lineage:
     """A registry's history from the commit `since` to the commit `tip`.
 
@@ -42,15 +47,16 @@ class Lineage:
             move = self._next_move(path, start)
             if not move:
                 return None
-            start, path = move
+            start = move.commit
+            path = move.new_path
         return path
 
-    def _next_move(self, path: str, start: str) -> tuple[str, str] | None:
-        """The commit after `start` that moved a file, and the file's new path."""
+    def _next_move(self, path: str, start: str) -> _Move | None:
+        """How a file was moved after the commit `start`. None if it was only removed."""
         for parent, commit in self._removals(path, start):
             new = self._renamed(path, parent, commit) or self._copied(path, start, commit)
             if new:
-                return commit, new
+                return _Move(commit, new)
         return None
 
     def _removals(self, path: str, start: str) -> Iterator[tuple[str, str]]:
@@ -70,14 +76,18 @@ class Lineage:
     def _renamed(self, path: str, parent: str, commit: str) -> str | None:
         """The path to which one commit renamed a file."""
         removed, added = self._difference(path, parent, commit)
-        same = [new for new, blob in added.items() if blob == removed.get(path)]
-        if same or not added:
-            return _nearest(path, same)
+        if not added:
+            return None
+        identical = [new for new, blob in added.items() if blob == removed.get(path)]
+        if identical:
+            return _nearest(path, identical)
         self._mirror.load({*removed.values(), *added.values()})
-        listing = ["-r", "-z", "-M", "-l0", "--name-status", "--diff-filter=R"]
-        output = self._git("diff-tree", *listing, parent, commit, "--", *removed, *added)
-        items = process.fields(output)
-        return dict(zip(items[1::3], items[2::3], strict=True)).get(path)
+        only_renames = ["-r", "-z", "-M", "-l0", "--name-status", "--diff-filter=R"]
+        output = self._git("diff-tree", *only_renames, parent, commit, "--", *removed, *added)
+        fields = process.fields(output)  # Three for each rename: its status, and the two paths.
+        old_paths = fields[1::3]
+        new_paths = fields[2::3]
+        return dict(zip(old_paths, new_paths, strict=True)).get(path)
 
     def _copied(self, path: str, start: str, commit: str) -> str | None:
         """The path of a copy of a file, made before `commit` removed the original.
@@ -87,7 +97,8 @@ class Lineage:
         parent = f"{commit}^"
         old = self._blob(parent, path)
         added = self._difference(path, start, commit).added
-        namesakes = {new: blob for new, blob in added.items() if _folder(new) == _folder(path)}
+        folder_name = _folder_name(path)
+        namesakes = {new: blob for new, blob in added.items() if _folder_name(new) == folder_name}
         if not old or not namesakes:
             return None
         self._mirror.load({old, *namesakes.values()})
@@ -113,21 +124,23 @@ class Lineage:
     def _blob(self, commit: str, path: str) -> str | None:
         """The id of a file in a commit, if it has one there."""
         listed = self._git("ls-tree", "-z", commit, "--", path).split()
-        return listed[2].decode() if listed else None
+        if not listed:
+            return None
+        _mode, _type, blob, *_ = listed
+        return blob.decode()
 
     def _git(self, *args: str) -> bytes:
         return self._mirror.ask(*args)
 
 
-def _nearest(path: str, copies: list[str]) -> str | None:
+def _nearest(path: str, copies: list[str]) -> str:
     """Choose among identical copies of a file: a visible one, then one in a folder of its name."""
 
     def distance(copy: str) -> tuple[bool, bool, int]:
-        return is_hidden(copy), _folder(copy) != _folder(path), len(copy)
+        return is_hidden(copy), _folder_name(copy) != _folder_name(path), len(copy)
 
-    return min(copies, key=distance, default=None)
+    return min(copies, key=distance)
 
 
-def _folder(path: str) -> str:
-    """The name of the folder that holds a file."""
+def _folder_name(path: str) -> str:
     return posixpath.basename(posixpath.dirname(path))

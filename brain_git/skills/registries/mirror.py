@@ -125,10 +125,10 @@ class Mirror:
         return self._rebuilding(lambda: self._connect(old, new))
 
     def _connect(self, old: str, new: str) -> bool:
-        """Deepen the copy by ever longer steps, while it has a cut between the two commits."""
+        """Deepen the shallow copy by ever longer steps, until it has all between two commits."""
         shallow = self._git_dir / "shallow"
         step = _FIRST_DEEPENING
-        cuts: set[str] = set()
+        cuts: set[str] = set()  # The commits between the two whose parents are not fetched.
         while shallow.exists():
             between = self._git.line("rev-list", new, f"^{old}", "--").split()
             previous = cuts

@@ -30,20 +30,27 @@ _CLIMBS = (
 )
 """Signs that a skill's script finds the top of its plugin."""
 _PATH = r"[\w@+./*-]*[\w*]"
+_WAY_TO_THE_TOP = r"^(?:[A-Z_]*/)?(?:\.\.?/)*"
+"""How a path from the plugin's top may begin: with a variable, and with `./` or `../`."""
 _MAX_TEXT_BYTES = 5_000_000
 
 
 def unneeded(contents: RegistryFiles, root: str, declares: Mapping[str, Any]) -> list[str]:
-    """The registry's folders and files that the plugin in `root` does not need to run."""
+    """The registry's folders and files that the plugin in `root` does not need to run.
+
+    `declares` is what the marketplace adds to the plugin's manifest.
+    """
     manifests = [declares, _own_manifest(contents, root)]
-    homes = [posixpath.join(root, "skills"), *_declared(manifests, root, ["skills"])]
-    spare = []
-    if not root:
-        spare = _authors_folders(contents, manifests)
-    paths = [path for path in contents.under(root) if _top(path) not in spare]
-    homes += _link_targets(contents, paths, homes)
-    strays = _stray_skills(paths, root, homes)
-    return spare + [path for path in strays if not _is_used_by_its_skill(contents, path, strays)]
+    skill_places = [posixpath.join(root, "skills"), *_declared(manifests, root, ["skills"])]
+    folders = []
+    if not root:  # The plugin is its whole repository.
+        folders = _unused_authors_folders(contents, manifests)
+
+    kept = [path for path in contents.under(root) if _top(path) not in folders]
+    skill_places += _link_targets(contents, kept, skill_places)
+    strays = _stray_skills(kept, root, skill_places)
+    files = [path for path in strays if not _is_used_by_its_skill(contents, path, strays)]
+    return folders + files
 
 
 def _own_manifest(contents: RegistryFiles, root: str) -> Mapping[str, Any]:
@@ -64,33 +71,49 @@ def _declared(manifests: Sequence[Mapping[str, Any]], root: str, keys: Sequence[
     return [posixpath.normpath(posixpath.join(root, path)) for path in listed]
 
 
-def _authors_folders(contents: RegistryFiles, manifests: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The top folders of tests, docs and tooling to which the plugin's parts do not lead.
+def _unused_authors_folders(
+    contents: RegistryFiles, manifests: Sequence[Mapping[str, Any]]
+) -> list[str]:
+    """The top folders of tests, docs and tooling to which the plugin's parts do not refer.
 
     It reads the parts, then the files that those name, and so on until nothing new is named.
     """
     tops = {_top(path) for path in contents.modes if "/" in path}
     for_authors = {top for top in tops if re.fullmatch(_FOR_AUTHORS, top, re.IGNORECASE)}
     parts = _parts(contents, manifests)
-    if ".mcp.json" in contents.modes or any(each.get("mcpServers") for each in manifests):
+    if _has_server(contents, manifests):
         parts += tops - for_authors  # A package manager may start a server from any folder.
+
     unreached = tops - set(map(_top, parts))
     unread = {path for path in contents.modes if within(path, parts) or _is_top_program(path)}
     read: set[str] = set()
-    texts = {"": json.dumps(manifests[0])}  # The marketplace's entry, which is in no file here.
+    marketplace_entry = manifests[0]
+    texts = {"": json.dumps(marketplace_entry)}  # It is in no file here, so it has no path.
     while unread and unreached & for_authors:
         texts |= _texts(contents, sorted(unread))
         read |= unread
         reached = _reached_folders(contents, texts, unreached)
         unreached -= reached
-        named = set()
-        for path, text in texts.items():
-            named.update(_named_files(contents, path, text, for_authors))
-        for folder in reached:
-            named.update(_files_to_follow(contents, folder, is_for_authors=folder in for_authors))
-        unread = named - read
+        unread = _next_to_read(contents, texts, reached, for_authors) - read
         texts = {}
     return sorted(unreached & for_authors)
+
+
+def _has_server(contents: RegistryFiles, manifests: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether a plugin at the top of its repository has an MCP server."""
+    return ".mcp.json" in contents.modes or any(each.get("mcpServers") for each in manifests)
+
+
+def _next_to_read(
+    contents: RegistryFiles, texts: Mapping[str, str], reached: set[str], for_authors: set[str]
+) -> set[str]:
+    """The files that these texts name, and those of the top folders that they have `reached`."""
+    paths = set()
+    for path, text in texts.items():
+        paths.update(_named_files(contents, path, text, for_authors))
+    for folder in reached:
+        paths.update(_files_to_follow(contents, folder, is_for_authors=folder in for_authors))
+    return paths
 
 
 def _reached_folders(contents: RegistryFiles, texts: Mapping[str, str], tops: set[str]) -> set[str]:
@@ -107,8 +130,11 @@ def _parts(contents: RegistryFiles, manifests: Sequence[Mapping[str, Any]]) -> l
     parts = [_top(place) for _, place in plugin.PARTS.values()]
     parts += [_top(plugin.MANIFEST), skill.FILE, "bin", "settings.json"]
     declared = _declared(manifests, "", plugin.KEYS)
-    if "." in declared:
-        parts += [_top(path) for path in contents.modes if path == f"{_top(path)}/{skill.FILE}"]
+    if "." in declared:  # Each top folder may be a skill.
+        for path in contents.modes:
+            folder, _, inside = path.partition("/")
+            if inside == skill.FILE:
+                parts.append(folder)
     parts += [place for place in declared if place != "."]
     return parts + _link_targets(contents, contents.under(""), parts)
 
@@ -133,14 +159,14 @@ def _files_to_follow(contents: RegistryFiles, folder: str, *, is_for_authors: bo
 
 
 def _named_files(contents: RegistryFiles, path: str, text: str, tops: set[str]) -> list[str]:
-    """The files that a text names, at the top or in these top folders."""
+    """The files that the text of the file `path` names, at the top or in these top folders."""
     places = set()
     for word in set(re.findall(r"[\w@+./-]+", text)):
         spelled = word.rstrip(".")
         if "." not in spelled and "/" not in spelled:
             continue
         places.add(posixpath.normpath(posixpath.join(posixpath.dirname(path), spelled)))
-        places.add(re.sub(r"^(?:[A-Z_]*/)?(?:\.\.?/)*", "", spelled))  # As after a variable.
+        places.add(re.sub(_WAY_TO_THE_TOP, "", spelled))
     named = []
     for place in places & contents.modes.keys():
         is_in_reach = _top(place) in tops or "/" not in place
@@ -158,18 +184,23 @@ def _texts(contents: RegistryFiles, paths: Sequence[str]) -> dict[str, str]:
 
 
 def _refers_to(contents: RegistryFiles, folder: str, path: str, text: str) -> bool:
-    """Whether a file names something in a top folder or, as a program might, the folder itself."""
+    """Whether the text of the file `path` refers to a top folder, or to something in it."""
     if folder not in text:
         return False
     if _names_a_path_in(contents, folder, text) or _leads_to(folder, path, text):
         return True
-    name = re.escape(folder)
     if path == skill.FILE:  # The top is this skill's own folder.
-        return bool(re.search(rf"(?<![\w.-]){name}/", text))
+        return bool(re.search(rf"(?<![\w.-]){re.escape(folder)}/", text))
     # In a skill, a bare `docs` is nearly always the folder of the user's project.
     stays_in_skill = _top(path) == "skills" and not re.search(_CLIMBS, text)
     if path.endswith(".md") or stays_in_skill:
         return False
+    return _has_bare_name(folder, text)
+
+
+def _has_bare_name(folder: str, text: str) -> bool:
+    """Whether code has a folder's name: in quotes, after a variable, imported, or as a line."""
+    name = re.escape(folder)
     after_variable = r"(?:\$\w+|[})])/"
     bare = rf"""(?:["'`]|["'.]/|{after_variable}|^\s*import |^\s*from ){name}(?![\w-])|^{name}$"""
     return bool(re.search(bare, text, re.MULTILINE))
@@ -210,24 +241,28 @@ def _link_targets(contents: RegistryFiles, paths: Sequence[str], start: Sequence
             targets.append(posixpath.normpath(posixpath.join(posixpath.dirname(link), target)))
 
 
-def _stray_skills(paths: Sequence[str], root: str, homes: Sequence[str]) -> list[str]:
-    """Each `SKILL.md` among tests, samples or hidden files. `homes` hold the real skills."""
+def _stray_skills(paths: Sequence[str], root: str, skill_places: Sequence[str]) -> list[str]:
+    """Each `SKILL.md` among tests, samples or hidden files, which is none of the real skills."""
     strays = []
     for path in paths:
         folder, name = posixpath.split(path)
-        parent = posixpath.dirname(folder) or "."
-        if name != skill.FILE or path in homes or folder in homes or parent in homes:
+        if name != skill.FILE:
             continue
-        above = folder.removeprefix(root).strip("/").split("/")
-        if within(folder, homes):
-            above = above[2:-1]  # A category of skills, or a skill, may be called `tests`.
-        if any(re.fullmatch(_NOT_A_SKILL, part, re.IGNORECASE) for part in above):
+        parent = posixpath.dirname(folder) or "."
+        is_real_skill = any(place in skill_places for place in (path, folder, parent))
+        if is_real_skill:
+            continue
+        folder_names = folder.removeprefix(root).strip("/").split("/")
+        if within(folder, skill_places):
+            # In `skills/CATEGORY/…/SKILL`, the category or the skill may be called `tests`.
+            folder_names = folder_names[2:-1]
+        if any(re.fullmatch(_NOT_A_SKILL, each, re.IGNORECASE) for each in folder_names):
             strays.append(path)
     return strays
 
 
 def _is_used_by_its_skill(contents: RegistryFiles, path: str, strays: Sequence[str]) -> bool:
-    """Whether a sample lies inside a real skill that names the sample's folder."""
+    """Whether a stray `SKILL.md` lies inside a real skill whose text names the stray's folder."""
     sample = posixpath.dirname(path)
     folder = sample
     while folder:
