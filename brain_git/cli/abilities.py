@@ -21,6 +21,8 @@ _LABELS = {
 _ROWS_OF_A_KIND = 4
 _NAMES_IN_A_ROW = 8
 _SKILLS_IN_DETAIL = 2
+_LONGEST_NAME = 100
+_LONGEST_NAME_IN_A_LIST = 60
 
 
 def lines(abilities: "Sequence[Ability]", *, rows_of_a_kind: int = _ROWS_OF_A_KIND) -> list[str]:
@@ -34,15 +36,22 @@ def lines(abilities: "Sequence[Ability]", *, rows_of_a_kind: int = _ROWS_OF_A_KI
     for kind, label in _LABELS.items():
         of_kind = [ability for ability in abilities if ability.kind == kind]
         texts = [_with_place(ability) for ability in of_kind[:rows_of_a_kind]]
-        rest = [one_line(ability.name, 60) for ability in of_kind[rows_of_a_kind:]]
-        if len(rest) > _NAMES_IN_A_ROW:
-            rest[_NAMES_IN_A_ROW:] = [f"and {len(rest) - _NAMES_IN_A_ROW} more"]
+        rest = of_kind[rows_of_a_kind:]
         if rest:
-            texts.append(", ".join(rest))
+            texts.append(_names_only(rest))
         for text in texts:
             rows.append(f"  {label:<{width}}  {text}")
-            label = ""
+            label = ""  # Only a kind's first row has it.
     return rows
+
+
+def _names_only(abilities: "Sequence[Ability]") -> str:
+    """The names of the first few facts, and how many more there are."""
+    shown = abilities[:_NAMES_IN_A_ROW]
+    names = [one_line(ability.name, _LONGEST_NAME_IN_A_LIST) for ability in shown]
+    if len(abilities) > len(shown):
+        names.append(f"and {len(abilities) - len(shown)} more")
+    return ", ".join(names)
 
 
 def of_one_skill(name: str, abilities: "Sequence[Ability]", *, full: bool) -> list[str]:
@@ -61,9 +70,13 @@ def _is_cut(abilities: "Sequence[Ability]", rows_of_a_kind: int) -> bool:
 
 
 def before_writing(reports: "Sequence[SkillReport]") -> Iterator[str]:
-    """What the arriving skills can do, or what their updates add. Of many, only the names."""
+    """Lines on what the arriving skills can do, or what their updates add.
+
+    For more than a few skills, the facts are named without their files and lines.
+    """
     able = [report for report in reports if report.abilities]
     rows_of_a_kind = _ROWS_OF_A_KIND if len(able) <= _SKILLS_IN_DETAIL else 0
+    # A report has None for its abilities if the skill's scripts were not read.
     has_more = any(report.abilities is None and report.executables for report in reports)
     for report in able:
         abilities = report.abilities or []
@@ -81,4 +94,5 @@ def _with_place(ability: "Ability") -> str:
     """A fact with its file and line, or only the file if that is itself the fact."""
     if ability.line is None:
         return one_line(ability.path)
-    return f"{one_line(ability.name, 100):<28}  {one_line(ability.path)}:{ability.line}"
+    name = one_line(ability.name, _LONGEST_NAME)
+    return f"{name:<28}  {one_line(ability.path)}:{ability.line}"

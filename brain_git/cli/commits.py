@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from brain_git.search.commits import PastCommit, Quote
 
 _WIDTH = 96
+_SUBJECT_WIDTH = 120
 _PATHS_WIDTH = 60
 _LABELS = {
     "message": "",
@@ -80,7 +81,7 @@ def _print_commit(commit: PastCommit) -> None:
 
     matched = commit.matched if isinstance(commit, CommitHit) else []
     heading: list[Piece] = [Styled(f"{commit.commit[:7]}  ", "yellow")]
-    heading += highlighted(one_line(commit.subject, 120), matched)
+    heading += highlighted(one_line(commit.subject, _SUBJECT_WIDTH), matched)
     if commit.reverted_by:
         heading.append(Styled(f"  [reverted by {commit.reverted_by[:7]}]", "red"))
     output.line(*heading)
@@ -108,7 +109,7 @@ def _files(commit: PastCommit, matched: Sequence[str]) -> str:
 
 
 def _print_quote(quote: Quote, matched: Sequence[str]) -> None:
-    """Print a quote after where it is from. The commit's own message needs no such label."""
+    """Print a quote behind a label that names its source. The commit's own message has none."""
     label = _LABELS.get(quote.source, "{source} in {place}: ")
     label = label.format(source=quote.source, place=quote.place)
     indent = "    " if label else "  "

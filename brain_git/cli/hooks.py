@@ -1,6 +1,6 @@
 """Installing, removing and running the hooks."""
 
-from typing import Any
+from typing import NamedTuple
 
 import click
 
@@ -12,6 +12,15 @@ from brain_git.store.change import Result
 
 _BROKEN_RULE = 3
 """The hook's script stops code on this status alone. A program that cannot start gives 1 or 2."""
+
+
+class _Hooks(NamedTuple):
+    """The hooks that a command line means."""
+
+    git: bool
+    agent: bool
+    agents: list[str]
+    """Empty for those that are in use."""
 
 
 @options.writer("install-hooks", "Set-up")
@@ -28,13 +37,14 @@ def install_hooks(
     --global the agents' hooks go into your own settings, and serve every repository with no `init`.
     """
     chosen = _chosen_hooks(git, agent, agents)
-    if allow and not chosen["agent"]:
+    if allow and not chosen.agent:
         raise UsageError("--allow is about coding agents", "add --agent")
-    if _is_for_user(git, chosen):
-        done = brain.setup.install_global_hooks(chosen["agents"], allow=allow)
+    if _is_for_user(chosen, has_git_flag=git):
+        done = brain.setup.install_global_hooks(chosen.agents, allow=allow)
         print_user_files(done, "your own settings have the hooks already")
     else:
-        output.result(brain.setup.install_hooks(**chosen, allow=allow), nothing="nothing to commit")
+        done = brain.setup.install_hooks(**chosen._asdict(), allow=allow)
+        output.result(done, nothing="nothing to commit")
 
 
 @options.writer("uninstall-hooks", "Set-up")
@@ -47,27 +57,27 @@ def uninstall_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...
     It also takes back what `install-hooks --allow` allowed.
     """
     chosen = _chosen_hooks(git, agent, agents)
-    if _is_for_user(git, chosen):
-        done = brain.setup.uninstall_global_hooks(chosen["agents"])
+    if _is_for_user(chosen, has_git_flag=git):
+        done = brain.setup.uninstall_global_hooks(chosen.agents)
         print_user_files(done, "your own settings have none of the hooks")
     else:
-        output.result(brain.setup.uninstall_hooks(**chosen), nothing="nothing to commit")
+        output.result(brain.setup.uninstall_hooks(**chosen._asdict()), nothing="nothing to commit")
 
 
-def _chosen_hooks(git: bool, agent: bool, agents: tuple[str, ...]) -> dict[str, Any]:
-    """The library's arguments for these flags. With no flag, both kinds of hook are meant."""
+def _chosen_hooks(git: bool, agent: bool, agents: tuple[str, ...]) -> _Hooks:
+    """Read the flags and the agents' names. With neither, both kinds of hook are meant."""
     if agents:
         agent = True
     if not git and not agent:
         git = agent = True
-    return {"git": git, "agent": agent, "agents": options.commas(",".join(agents))}
+    return _Hooks(git, agent, options.commas(",".join(agents)))
 
 
-def _is_for_user(git: bool, chosen: dict[str, Any]) -> bool:
+def _is_for_user(chosen: _Hooks, *, has_git_flag: bool) -> bool:
     """Whether the user's own settings are meant. `--global --git` is for the global brain."""
-    if not (output.mode.is_global and chosen["agent"]):
+    if not (output.mode.is_global and chosen.agent):
         return False
-    if git:
+    if has_git_flag:
         raise UsageError("with --global, --git and --agent exclude each other", "give one")
     return True
 

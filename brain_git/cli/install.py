@@ -182,9 +182,8 @@ def update(
         allow_run=allow_run,
         consent=_on_a_terminal(_consent),
     )
-    return install_output.print_result(
-        done, f"nothing to update: {_why_unchanged(done)}", full=full
-    )
+    nothing = f"nothing to update: {_why_unchanged(done)}"
+    return install_output.print_result(done, nothing, full=full)
 
 
 def _why_unchanged(done: "SkillsResult") -> str:
@@ -228,9 +227,8 @@ def pin(
             consent=_on_a_terminal(_consent),
         )
         return install_output.print_result(done, f"{name} is already pinned to {ref}", full=full)
-    return install_output.print_result(
-        brain.skills.pin(name), f"{name} is already pinned", full=full
-    )
+    done = brain.skills.pin(name)
+    return install_output.print_result(done, f"{name} is already pinned", full=full)
 
 
 @options.writer("unpin", "Skills")

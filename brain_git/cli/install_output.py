@@ -16,10 +16,14 @@ if TYPE_CHECKING:
 _EXECUTABLES_SHOWN = 8
 _DIFF_LINES_SHOWN = 100
 _ROWS_SHOWN = 20
+_SKILLS_IN_DETAIL = 3
 
 
 def print_what_can_run(reports: "list[SkillReport]") -> None:
-    """Name all that can run before it is written. With --json it is in the result."""
+    """Print what can run in the arriving skills, before they are written.
+
+    With --json it is in the result instead.
+    """
     if output.mode.json:
         return
     for text in _what_runs(reports):
@@ -95,7 +99,7 @@ def _print_reports(reports: "Sequence[SkillReport]", *, full: bool) -> None:
     for number, report in enumerate(reports):
         has_more = report.postinstall or any(_details(report, brief=True).values())
         if full or has_more or number < _ROWS_SHOWN:
-            _print_report(report, brief=len(reports) > 3)
+            _print_report(report, brief=len(reports) > _SKILLS_IN_DETAIL)
         else:
             passed_over += 1
     if passed_over:

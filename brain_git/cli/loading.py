@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from brain_git.cli import output, skill_output
 from brain_git.cli.output import Styled
-from brain_git.formats.text import one_line, some
+from brain_git.formats.text import one_line
 from brain_git.skills.info import SkillRow
 from brain_git.skills.loading import FoundSkill, Load, Loading
 
@@ -56,9 +56,7 @@ def show(rows: Sequence[SkillRow], loading: Loading, *, full: bool) -> None:
     if not full:
         lines = _most_telling(ours) + _most_telling(others)
     _print_table(lines, loading)
-    left_out = len(ours) + len(others) - len(lines)
-    if left_out:
-        output.line(output.aimed(f"and {left_out:,} more; to see them all: git brain list --full"))
+    _print_left_out(len(ours) + len(others) - len(lines))
     if loading.agents:
         output.line(f"\nTokens at every start, about: {loading.costs()}")
     _print_problems(ours + others, loading, full=full)
@@ -99,7 +97,10 @@ def _row(copy: FoundSkill) -> SkillRow:
 
 
 def _most_telling(lines: list[_Listed]) -> list[_Listed]:
-    """As many lines as fit, in their order: those with a fault or a state, then the costliest."""
+    """Choose the lines that fit on a screen, and keep their order.
+
+    Those with a fault are chosen first, then those with a state, then the costliest.
+    """
 
     def rank(line: _Listed) -> tuple[bool, bool, int]:
         return not line.needs_mending, not line.row.state, -line.tokens
@@ -145,18 +146,29 @@ def _print_problems(lines: Sequence[_Listed], loading: Loading, *, full: bool) -
     titles = {agent.name: agent.title for agent in loading.agents}
     texts = []
     for line in sorted(lines, key=lambda line: not line.needs_mending):
-        by_problem: dict[str, list[str]] = {}
-        for load in line.loads.values():
-            repeats_another = load.rival and load.is_loaded and not line.row.installed
-            if load.problem and not repeats_another:
-                problem = f"{load.problem}; {load.hint}" if load.hint else load.problem
-                by_problem.setdefault(problem, []).append(titles[load.agent])
-        name = line.row.name if line.row.installed else line.place
-        for problem, agents in by_problem.items():
-            texts.append(one_line(f"{name} in {some(agents, len(agents))}: {problem}"))
+        texts += _problems_of(line, titles)
     shown = texts if full else texts[:_PROBLEMS_SHOWN]
     for text in shown:
         output.line(text)
-    if len(shown) < len(texts):
-        more = len(texts) - len(shown)
-        output.line(output.aimed(f"and {more:,} more; to see them all: git brain list --full"))
+    _print_left_out(len(texts) - len(shown))
+
+
+def _problems_of(line: _Listed, agent_titles: dict[str, str]) -> list[str]:
+    """A sentence for each problem of one skill, which names the agents that have it."""
+    by_problem: dict[str, list[str]] = {}
+    for load in line.loads.values():
+        repeats_another = load.rival and load.is_loaded and not line.row.installed
+        if load.problem and not repeats_another:
+            problem = f"{load.problem}; {load.hint}" if load.hint else load.problem
+            by_problem.setdefault(problem, []).append(agent_titles[load.agent])
+    name = line.row.name if line.row.installed else line.place
+    texts = []
+    for problem, agents in by_problem.items():
+        texts.append(one_line(f"{name} in {', '.join(agents)}: {problem}"))
+    return texts
+
+
+def _print_left_out(number: int) -> None:
+    """Say how many lines were left out, if any, and how to see them."""
+    if number:
+        output.line(output.aimed(f"and {number:,} more; to see them all: git brain list --full"))

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 def print_started(done: "Started") -> None:
     """Print a new run's folder, its proposed components, and the next step."""
-    if _printed_whole(done):
+    if _is_json_or_dry_run(done):
+        output.result(done)
         return
+    output.remarks(done)
     folder = done.folder
     if done.fresh:
         folder += " (the cache is ignored)"
@@ -35,8 +37,10 @@ def print_started(done: "Started") -> None:
 
 def print_added(done: "Entered") -> None:
     """Print the components that were entered."""
-    if _printed_whole(done):
+    if _is_json_or_dry_run(done):
+        output.result(done)
         return
+    output.remarks(done)
     _print_components(done.components)
     if not done.components:
         output.line("no proposal is left to enter")
@@ -44,8 +48,10 @@ def print_added(done: "Entered") -> None:
 
 def print_recorded(done: "Entered") -> None:
     """Print whether a component's notes were cached, its risks, and any gaps."""
-    if _printed_whole(done):
+    if _is_json_or_dry_run(done):
+        output.result(done)
         return
+    output.remarks(done)
     (component,) = done.components
     name = f"{component.name}@{component.version}"
     output.line(f"recorded {name} ({_cache_state(component)}): {component.risks}")
@@ -57,8 +63,12 @@ def print_recorded(done: "Entered") -> None:
 
 
 def print_removed(done: Result, name: str) -> None:
-    if not _printed_whole(done):
-        output.line(f"removed {name}")
+    """Print that a component was taken out of the run."""
+    if _is_json_or_dry_run(done):
+        output.result(done)
+        return
+    output.remarks(done)
+    output.line(f"removed {name}")
 
 
 def print_progress(run: "Progress") -> None:
@@ -98,7 +108,7 @@ def _next_step(run: "Progress") -> str | None:
 def print_finished(done: "Finished") -> None:
     """Print the commit of a finished run, and a summary of its report."""
     output.result(done)
-    if output.mode.json or done.diff is not None:
+    if _is_json_or_dry_run(done):
         return
     reused = sum(component.status == "cached" for component in done.components)
     fresh = len(done.components) - reused
@@ -142,13 +152,8 @@ def _pass_or_fail(passes: bool, then: str = "") -> Styled:
     return Styled(f"FAIL{then}", "red")
 
 
-def _printed_whole(done: Result) -> bool:
-    """Print the whole result and return True for JSON or a dry run; else only its remarks."""
-    if output.mode.json or done.diff is not None:
-        output.result(done)
-        return True
-    output.remarks(done)
-    return False
+def _is_json_or_dry_run(done: Result) -> bool:
+    return output.mode.json or done.diff is not None
 
 
 def _print_proposals(title: str, proposals: Sequence["Proposal"]) -> None:

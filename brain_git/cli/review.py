@@ -48,11 +48,7 @@ def _print_review(changes: Review) -> None:
     """Print what `check` finds, what changed in the brain, and the pages about the changed code."""
     output.findings(changes.findings)
     for belief in changes.beliefs:
-        output.page_heading(belief.id, belief.id, belief.change)
-        for why in belief.why:
-            output.line(f"  why: {one_line(why)}")
-        for line in truth_diff(belief):
-            output.line(Styled(f"  {line}".rstrip(), _DIFF_COLOURS.get(line[0], "")))
+        _print_belief(belief)
     for skill in changes.skills:
         output.page_heading(skill.name, skill.name, f"skill {skill.change}")
         versions = [version for version in dict.fromkeys([skill.before, skill.after]) if version]
@@ -67,6 +63,15 @@ def _print_review(changes: Review) -> None:
     for lesson in changes.lessons:
         output.line(f"  {one_line(lesson.message)}")
         output.line(f"    {one_line(lesson.hint)}")
+
+
+def _print_belief(belief: Belief) -> None:
+    """Print why a belief changed, and the diff of its truth."""
+    output.page_heading(belief.id, belief.id, belief.change)
+    for why in belief.why:
+        output.line(f"  why: {one_line(why)}")
+    for line in truth_diff(belief):
+        output.line(Styled(f"  {line}".rstrip(), _DIFF_COLOURS.get(line[0], "")))
 
 
 def _print_covered(page: Covered) -> None:

@@ -28,11 +28,7 @@ def markdown(changes: Review) -> list[str]:
     lines += table("Skills that changed", ("Skill", "Change", "From", "To"), changes.skills)
     if not lines:
         lines += ["No belief or skill changed.", ""]
-    covered = []
-    for page in changes.covered:
-        code = ", ".join(_changed_code(page.files, page.anchors))
-        covered.append((page.id, code, "; ".join([state_of(page), *page.doubts])))
-    lines += table("Pages that cover the changed code", ("Page", "Code", "State"), covered)
+    lines += _covered_table(changes.covered)
     lessons = [(lesson.message, lesson.hint) for lesson in changes.lessons]
     lines += table(LESSONS, ("What happened", "To write it down"), lessons)
     return findings_table(changes.findings) + lines + _truth_sections(changes.covered)
@@ -44,6 +40,16 @@ def findings_table(findings: Sequence[Finding]) -> list[str]:
     for finding in sorted(findings, key=lambda finding: finding.severity):
         rows.append((finding.severity.upper(), finding.place, finding.message, finding.hint))
     return table("Findings", ("", "Where", "Problem", "Fix"), rows)
+
+
+def _covered_table(pages: Sequence[Covered]) -> list[str]:
+    """The lines of a table of the pages whose code changed."""
+    rows = []
+    for page in pages:
+        code = ", ".join(_changed_code(page.files, page.anchors))
+        state = "; ".join([state_of(page), *page.doubts])
+        rows.append((page.id, code, state))
+    return table("Pages that cover the changed code", ("Page", "Code", "State"), rows)
 
 
 def _diff_sections(beliefs: Sequence[Belief]) -> list[str]:

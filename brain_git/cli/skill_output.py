@@ -14,19 +14,30 @@ if TYPE_CHECKING:
     from brain_git.skills.autorun import AutorunPart
     from brain_git.skills.info import Update
 
+_DESCRIPTION_IN_A_PIPE = 100
+_SHORTEST_DESCRIPTION = 20
+
 
 def run_lines(parts: "Sequence[AutorunPart]") -> list[str]:
     """A line for each part that runs by itself. The tools that one file may use share a line."""
-    groups: dict[tuple[str, str], list[str]] = {}
+    details_by_line: dict[tuple[str, str], list[str]] = {}
     for part in parts:
-        label: str = part.kind
-        if not part.is_switchable:
-            label += f" in {part.path}"
-        if part.is_off:
-            label += " (off)"
-        own_line = "" if part.kind == "allowed-tools" else part.detail
-        groups.setdefault((label, own_line), []).append(part.detail)
-    return [one_line(f"{label}: {', '.join(details)}") for (label, _), details in groups.items()]
+        told_apart_by = "" if part.kind == "allowed-tools" else part.detail
+        details_by_line.setdefault((_label(part), told_apart_by), []).append(part.detail)
+    lines = []
+    for (label, _), details in details_by_line.items():
+        lines.append(one_line(f"{label}: {', '.join(details)}"))
+    return lines
+
+
+def _label(part: "AutorunPart") -> str:
+    """A part's kind, its file unless it can be switched off, and whether it is off."""
+    label: str = part.kind
+    if not part.is_switchable:
+        label += f" in {part.path}"
+    if part.is_off:
+        label += " (off)"
+    return label
 
 
 def version_text(version: str | None) -> str:
@@ -51,10 +62,10 @@ def short_description(text: str | None, beside: int) -> Styled:
 
     A pipe gets the first hundred characters.
     """
-    room = 100
+    room = _DESCRIPTION_IN_A_PIPE
     if sys.stdout.isatty():
         room = shutil.get_terminal_size().columns - beside
-    return Styled(one_line(text or "", max(room, 20)), "dim")
+    return Styled(one_line(text or "", max(room, _SHORTEST_DESCRIPTION)), "dim")
 
 
 def print_updates(updates: "Sequence[Update]") -> None:
@@ -63,9 +74,8 @@ def print_updates(updates: "Sequence[Update]") -> None:
     rows = []
     for update in updates:
         step = _version_step(update.installed_version, update.version)
-        rows.append(
-            ["", update.name, step, f"[{update.source}]", "pinned" if update.pinned else ""]
-        )
+        state = "pinned" if update.pinned else ""
+        rows.append(["", update.name, step, f"[{update.source}]", state])
     output.table(rows)
     if not all(update.pinned for update in updates):
         output.line(output.aimed("To update all: git brain update"))

@@ -218,13 +218,7 @@ def diff(
         raise UsageError("--for-upstream needs the name of a skill", "give one")
     if (local or for_upstream) and upstream:
         raise UsageError("--local and --upstream exclude each other", "give one")
-    side = "both"
-    if for_upstream:
-        side = "for-upstream"
-    elif local:
-        side = "local"
-    elif upstream:
-        side = "upstream"
+    side = _chosen_side(local=local, upstream=upstream, for_upstream=for_upstream)
     rows = brain.skills.diff(name, side=side, offline=offline)
     if output.mode.json:
         names = {"local": "local_edits", "upstream": "upstream_edits", "patch": "diff"}
@@ -244,6 +238,15 @@ def diff(
     return skill_output.print_problems(
         [Problem(row.name, row.detail or "", row.hint or "") for row in failed]
     )
+
+
+def _chosen_side(*, local: bool, upstream: bool, for_upstream: bool) -> str:
+    """The side whose changes the flags of `diff` ask for."""
+    if for_upstream:
+        return "for-upstream"
+    if local:
+        return "local"
+    return "upstream" if upstream else "both"
 
 
 def _print_comparisons(rows: "Sequence[Comparison]") -> None:
