@@ -66,7 +66,7 @@ class Classifier:
         texts = [keyword.text for keyword in (*self._own, *self._points)]
         self._analyser = words.Analyser()
         self._analyser.learn(words.split(" ".join(texts)))
-        self._terms = {text: self._line(text) for text in texts}
+        self._terms = {text: self._terms_of(text) for text in texts}
         self._longest_first = sorted(self._points, key=lambda keyword: -len(keyword.text))
 
     def classify(self, name: str, description: str) -> tuple[str, str]:
@@ -81,10 +81,14 @@ class Classifier:
                 if self._terms[keyword.text] in text:
                     return keyword.family, keyword.text
         name = name.removeprefix("git-brain-")  # It says whose the skill is, not what it does.
-        return _winner(self._evidence(self._places(name, _DENIAL.sub(". ", description))))
+        affirmed = _DENIAL.sub(". ", description)
+        return _winner(self._evidence(self._places(name, affirmed)))
 
     def _evidence(self, texts: list[str]) -> Counter[Keyword]:
-        """Each keyword's points. A phrase uses up its words: `code review` is not also `code`."""
+        """Each keyword's points in the three texts of `_places`.
+
+        A phrase uses up its words: `code review` is not also `code`.
+        """
         found = Counter[Keyword]()
         for place, text in enumerate(texts):
             for keyword in self._longest_first:
@@ -99,9 +103,9 @@ class Classifier:
     def _places(self, name: str, description: str) -> list[str]:
         """The terms of the name, of the first sentence and of the rest."""
         opening, *rest = _SENTENCE_END.split(description, maxsplit=1)
-        return [self._line(text) for text in (name, opening, "".join(rest))]
+        return [self._terms_of(text) for text in (name, opening, "".join(rest))]
 
-    def _line(self, text: str) -> str:
+    def _terms_of(self, text: str) -> str:
         """A text's terms without its articles, so that `draws an image` has `draw image`."""
         kept = [word for word in words.split(words.composed(text)) if word.lower() not in _ARTICLES]
         return words.padded(self._analyser.terms(kept))

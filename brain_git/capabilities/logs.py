@@ -142,17 +142,23 @@ class Evals:
 def _last_runs_scanned(view: View) -> dict[str, dict[datetime, str]]:
     """Each skill's last run as the latest scan logged it, which may be from another clone."""
     found = {}
-    latest = None
-    for _, line in reversed(list(lines(view, CAPABILITIES))):
-        row = parse(line) or {}
-        latest = latest or row.get("ts")
-        if row.get("ts") != latest:
-            break
+    for row in _latest_scan(view):
         logged = yaml_read.as_text(row.get("last_run_ts"))
         time = dates.parse_time(logged, view.now.tzinfo)
         if time:
             found[fold(str(row.get("skill")))] = {time: logged}
     return found
+
+
+def _latest_scan(view: View) -> Iterator[dict[str, Any]]:
+    """The rows of the latest scan, from the last one back. They all have the same time."""
+    latest = None
+    for _, line in reversed(list(lines(view, CAPABILITIES))):
+        row = parse(line) or {}
+        latest = latest or row.get("ts")
+        if row.get("ts") != latest:
+            return
+        yield row
 
 
 def _score(value: Any) -> float | None:

@@ -60,19 +60,23 @@ def survey(view: View, inventory: Inventory) -> Survey:
         body = text[frontmatter.parse(text).body_start :]
         description = header.description or listing.summary(body)
         family, keyword = classifier.classify(name, description)
-        found.append(
-            Capability(
-                name,
-                description,
-                _field(header, "graduation"),
-                family,
-                (_field(header, "re_test_input") or _first_code_block(body))[:SAMPLE_LENGTH],
-                (_field(header, "sample_output_hint") or _output_section(body))[:SAMPLE_LENGTH],
-                *evals.figures(*_names(name, header)),
-                keyword,
-                path,
-            )
+        sample_input = _field(header, "re_test_input") or _first_code_block(body)
+        sample_output = _field(header, "sample_output_hint") or _output_section(body)
+        figures = evals.figures(*_names(name, header))
+        capability = Capability(
+            skill=name,
+            description=description,
+            graduation=_field(header, "graduation"),
+            verb_family=family,
+            sample_input=sample_input[:SAMPLE_LENGTH],
+            sample_output_hint=sample_output[:SAMPLE_LENGTH],
+            runs_7d=figures.runs,
+            mean_score_7d=figures.mean,
+            last_run_ts=figures.last_run,
+            keyword=keyword,
+            path=path,
         )
+        found.append(capability)
     return Survey(found, findings, len(evals.damaged))
 
 

@@ -13,6 +13,12 @@ OWN_SKILLS = "state/skills"
 
 def skill_files(view: View, inventory: Inventory) -> Iterator[tuple[str, str]]:
     """The name and file of each skill that an agent can use. A plugin's are `PLUGIN:SKILL`."""
+    yield from _in_skills_folder(view, inventory)
+    yield from _in_brain(view)
+
+
+def _in_skills_folder(view: View, inventory: Inventory) -> Iterator[tuple[str, str]]:
+    """The name and file of each enabled skill, and of each skill in an enabled plugin."""
     for one in inventory.all():
         if not one.is_enabled or one.name.startswith("_"):
             continue
@@ -23,6 +29,10 @@ def skill_files(view: View, inventory: Inventory) -> Iterator[tuple[str, str]]:
             for path in of_plugin(manifest, inventory.everything_in(one.folder)):
                 name = posixpath.basename(posixpath.dirname(path))
                 yield f"{one.name}:{name}", f"{one.folder}/{path}"
+
+
+def _in_brain(view: View) -> Iterator[tuple[str, str]]:
+    """The name and file of each skill in `OWN_SKILLS`, which is a folder or a single page."""
     folder = view.layout.path(OWN_SKILLS)
     for path in view.snapshot.paths(folder):
         name, _, rest = path.removeprefix(f"{folder}/").partition("/")

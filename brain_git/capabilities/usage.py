@@ -36,7 +36,7 @@ class _SeenRun(NamedTuple):
 
 
 def count(view: View, conversation: str, *, prompt: str, called: str, read: Sequence[Path]) -> None:
-    """Keep a run for each skill that a prompt or a tool calls, or whose file is read."""
+    """Record a run of each skill that the `prompt` calls, a tool has `called`, or was `read`."""
     names = [called.removeprefix("/"), *re.findall(_CALL, prompt)]
     asked = {fold(name) for name in names if name}
     if not asked and not read:
@@ -46,8 +46,9 @@ def count(view: View, conversation: str, *, prompt: str, called: str, read: Sequ
     rows = []
     for name, path in skills.items():
         row = {"ts": logs.stamp(view.now), "skill": name, "in": digest(conversation.encode())}
-        short_name = name.rpartition(":")[2]
-        if fold(name) in asked or (fold(short_name) in asked and short_name not in skills):
+        short_name = name.rpartition(":")[2]  # Without its plugin's.
+        is_asked_in_short = fold(short_name) in asked and short_name not in skills
+        if fold(name) in asked or is_asked_in_short:
             rows.append(row | {"by": "call"})
         elif os.path.realpath(view.repo.top / path) in read_files:
             rows.append(row | {"by": "reading"})

@@ -15,7 +15,10 @@ def accept(view: View, title: str, reason: str, state: State, component: str | N
     reason = one_line(reason)
     if not reason:
         raise UsageError("the reason is empty", "say why the work may go ahead")
-    found = _named(current_risks(view.snapshot), title, component)
+    risks = current_risks(view.snapshot)
+    if component:
+        risks = _of_component(risks, component)
+    found = _named(risks, title)
     risk = found.risk
     day = view.now.date().isoformat()
     settlement = Settlement(
@@ -27,14 +30,18 @@ def accept(view: View, title: str, reason: str, state: State, component: str | N
     return change
 
 
-def _named(risks: list[RecordedRisk], title: str, component: str | None) -> RecordedRisk:
-    """The one risk that has this title, or else these words in its title."""
-    if component:
+def _of_component(risks: list[RecordedRisk], component: str) -> list[RecordedRisk]:
+    """The risks of one component. Raises if it has none."""
+    found = [each for each in risks if fold(each.component) == fold(component)]
+    if not found:
         names = [each.component for each in risks]
-        risks = [each for each in risks if fold(each.component) == fold(component)]
-        if not risks:
-            hint = suggest(component, names, "`git brain research gate` names them")
-            raise NotFoundError(f"no component {component!r} has a risk", hint)
+        hint = suggest(component, names, "`git brain research gate` names them")
+        raise NotFoundError(f"no component {component!r} has a risk", hint)
+    return found
+
+
+def _named(risks: list[RecordedRisk], title: str) -> RecordedRisk:
+    """The one risk that has this title, or else these words in its title."""
     typed = fold(one_line(title))
     matches = [each for each in risks if fold(one_line(each.risk.title)) == typed]
     if typed and not matches:

@@ -27,6 +27,7 @@ from brain_git.write.workspace import Workspace
 
 FINDINGS = Block("<!-- BEGIN git-brain research -->", "<!-- END git-brain research -->")
 _KINDS = ("research", "decisions", "decision")
+_NAME_LENGTH = 50
 
 
 def finish(
@@ -35,7 +36,7 @@ def finish(
     """Write a run's reports, the agents' pointer and the page of decisions, and sum them up."""
     home = workspace.at_home()
     has_brain = workspace.view().has_brain()
-    attempts = []
+    attempts = []  # A write may run its operation again. The last attempt is the one that landed.
 
     def operation(view: View) -> Change:
         outcome = RunSummary(runs.load(view.snapshot, id), conclusions)
@@ -150,8 +151,9 @@ def _include_earlier_steps(view: View, run: Run, change: Change) -> None:
 
 def page_for(run: Run) -> str:
     """The id of the page with a run's decisions. Runs on one requirements file share it."""
-    path = PurePosixPath(run.requirements)
-    return f"research-{slug(str(path.with_suffix('')))[-50:].strip('-')}".rstrip("-")
+    path = PurePosixPath(run.requirements).with_suffix("")
+    name = slug(str(path))[-_NAME_LENGTH:].strip("-")
+    return f"research-{name}" if name else "research"
 
 
 def superseded_by(snapshot: Snapshot, run: Run) -> str | None:
@@ -166,40 +168,59 @@ def superseded_by(snapshot: Snapshot, run: Run) -> str | None:
 
 def record_decisions(view: View, outcome: RunSummary, reinstate: str | None) -> Change:
     """Make or update the page. What people wrote around the generated block stays."""
-    name = page_for(outcome.run)
-    change = _change(outcome)
-    body = documents.of_run("page.md", outcome).rstrip()
-    source = f"{outcome.run.folder}/final-report.md"
-    rows = view.catalog.pages_with_id(name)
+    rows = view.catalog.pages_with_id(page_for(outcome.run))
     if rows:
-        path = rows[0].path
-        old = view.page(path).truth
-        try:
-            truth = FINDINGS.put(old, body)
-        except FormatError as error:
-            raise FormatError(error.problem, error.hint, path=path) from None
-        if truth.strip() == old.strip():
-            if body not in clean(decode(committed(view).snapshot.read(path) or b"", path)):
-                change.write(path, view.page(path).text)  # `finish --no-commit` wrote it.
-            return change
-        summary = f"Researched again: {outcome.conclusions.verdict}; {outcome.totals}"
-        page = beliefs.update_truth(
-            view, path, truth, summary=summary, source=source, reinstate=reinstate
-        )
-    else:
-        category = _category(view, change)
-        page = create.create_page(
-            view.after(change),
-            id=name,
-            title=f"Research on {outcome.run.requirements}",
-            category=category,
-            tags=["research"],
-            source=source,
-            truth=FINDINGS.put("", body),
-            reinstate=reinstate,
-        )
+        return _update_page(view, rows[0].path, outcome, reinstate)
+    return _create_page(view, outcome, reinstate)
+
+
+def _create_page(view: View, outcome: RunSummary, reinstate: str | None) -> Change:
+    """The change that makes the page of a run's decisions."""
+    change = _change(outcome)
+    category = _category(view, change)
+    page = create.create_page(
+        view.after(change),
+        id=page_for(outcome.run),
+        title=f"Research on {outcome.run.requirements}",
+        category=category,
+        tags=["research"],
+        source=_report_path(outcome.run),
+        truth=FINDINGS.put("", _decisions(outcome)),
+        reinstate=reinstate,
+    )
     include(change, page)
     return change
+
+
+def _update_page(view: View, path: str, outcome: RunSummary, reinstate: str | None) -> Change:
+    """The change that puts a run's decisions into the generated block of an existing page."""
+    change = _change(outcome)
+    decisions = _decisions(outcome)
+    old = view.page(path).truth
+    try:
+        truth = FINDINGS.put(old, decisions)
+    except FormatError as error:
+        raise FormatError(error.problem, error.hint, path=path) from None
+    if truth.strip() == old.strip():
+        in_head = clean(decode(committed(view).snapshot.read(path) or b"", path))
+        if decisions not in in_head:
+            change.write(path, view.page(path).text)  # `finish --no-commit` wrote it.
+        return change
+    summary = f"Researched again: {outcome.conclusions.verdict}; {outcome.totals}"
+    page = beliefs.update_truth(
+        view, path, truth, summary=summary, source=_report_path(outcome.run), reinstate=reinstate
+    )
+    include(change, page)
+    return change
+
+
+def _decisions(outcome: RunSummary) -> str:
+    """The text of the page's generated block."""
+    return documents.of_run("page.md", outcome).rstrip()
+
+
+def _report_path(run: Run) -> str:
+    return f"{run.folder}/final-report.md"
 
 
 def include(change: Change, other: Change) -> None:

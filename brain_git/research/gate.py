@@ -12,12 +12,7 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.research import report, runs, settled
 from brain_git.research.drift import CHECK, drift
 from brain_git.research.newest import newest_reports, newest_runs
-from brain_git.research.report import (
-    SEVERITIES,
-    VERDICTS,
-    Counts,
-    Published,
-)
+from brain_git.research.report import SEVERITIES, VERDICTS, Counts, Published
 from brain_git.research.risks import (
     RecordedRisk,
     as_reported,
@@ -143,15 +138,20 @@ def judge_newest(snapshot: Snapshot, fail_on: str, *, strict: bool) -> Decision:
     settlements: list[Settlement] = []
     for decision in decisions:
         settlements += decision.settled
-    totals = [astuple(decision.totals) for decision in decisions]
     return Decision(
         list(dict.fromkeys(findings)),
         report=(failed or decisions)[0].report,
         verdict=max((decision.verdict for decision in decisions), key=VERDICTS.index),
         fail_on=threshold(fail_on),
-        totals=Counts(*map(sum, zip(*totals, strict=True))),
+        totals=_added_up([decision.totals for decision in decisions]),
         settled=list(dict.fromkeys(settlements)),
     )
+
+
+def _added_up(counts: Sequence[Counts]) -> Counts:
+    """The sum for each severity."""
+    by_severity = zip(*map(astuple, counts), strict=True)
+    return Counts(*map(sum, by_severity))
 
 
 def _unfinished(snapshot: Snapshot, id: str, fail_on: str) -> list[Finding]:

@@ -3,15 +3,13 @@
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report, runs
-from brain_git.research.report import (
-    Published,
-)
+from brain_git.research.report import Published
 
 
 def newest_reports(snapshot: Snapshot) -> list[Published]:
     """The newest report of each requirements file, newest first. Raises if there is none.
 
-    A later audit stands in for the newest run.
+    If an audit is newer than the newest run's report, it takes that report's place.
     """
     latest = report.latest(snapshot)
     if not latest:
@@ -19,9 +17,12 @@ def newest_reports(snapshot: Snapshot) -> list[Published]:
             f"there is no report in {report.FOLDER}",
             "give the path of one, or begin with `git brain research start`",
         )
-    others = newest_runs(snapshot, report.finished_runs(snapshot))[1:]
-    paths = [f"{report.RUNS}/{id}/{report.FILE}" for id in others]
-    return [latest, *(report.read(snapshot.read(path) or b"", path) for path in paths)]
+    reports = [latest]
+    run_ids = newest_runs(snapshot, report.finished_runs(snapshot))
+    for id in run_ids[1:]:  # `latest` stands for the first.
+        path = f"{report.RUNS}/{id}/{report.FILE}"
+        reports.append(report.read(snapshot.read(path) or b"", path))
+    return reports
 
 
 def newest_runs(snapshot: Snapshot, ids: list[str]) -> list[str]:

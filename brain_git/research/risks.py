@@ -6,11 +6,7 @@ from typing import NamedTuple
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report, runs
 from brain_git.research.newest import newest_reports, newest_runs
-from brain_git.research.report import (
-    Published,
-    ReportedComponent,
-    ReportedRisk,
-)
+from brain_git.research.report import Published, ReportedComponent, ReportedRisk
 from brain_git.research.runs import Run
 from brain_git.research.settled import RiskKey, Settlement
 

@@ -14,6 +14,9 @@ from brain_git.research import report
 from brain_git.research.report import Severity
 
 FOLDER = f"{report.FOLDER}/settled"
+_NAME_LENGTH = 60
+_DIGEST_LENGTH = 8
+
 State = Literal["accepted", "mitigated"]
 
 
@@ -45,8 +48,8 @@ class Settlement:
 
     @property
     def path(self) -> str:
-        name = slug(f"{self.component} {self.title}")[:60]
-        unique = digest("\n".join(self.key).encode())[:8]
+        name = slug(f"{self.component} {self.title}")[:_NAME_LENGTH]
+        unique = digest("\n".join(self.key).encode())[:_DIGEST_LENGTH]
         return f"{FOLDER}/{name}-{unique}.json"
 
     @property

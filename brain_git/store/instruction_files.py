@@ -65,7 +65,7 @@ def hidden(view: View, agent: Agent, *, is_in_use: bool) -> list[str]:
     Those that were written after ours count only for an agent in use.
     """
     found: list[str] = []
-    for name in _names(agent)[:-1]:
+    for name in _names(agent)[:-1]:  # The agent's last choice hides no other.
         if not view.snapshot.exists(name):
             continue
         is_new = not committed(view).snapshot.exists(name)

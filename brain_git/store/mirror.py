@@ -27,11 +27,11 @@ class TableMirror:
         self._database = database
         self._layout = layout
         self._snapshot = snapshot
-        self._known_steps: dict[str, Difference] = {}
-        """How the snapshot's tree differs from earlier trees, where git need not be asked."""
+        self._changes_since: dict[str, Difference] = {}
+        """By an earlier tree, how the snapshot's differs from it, if a write has told us."""
 
     def is_filled(self) -> bool:
-        """Whether a question would read only the files that have changed."""
+        """Whether the table was filled for this layout, so that only changed files need reading."""
         return self._database.run(read_meta).get("scope") == self._scope
 
     def is_at(self, tree: str) -> bool:
@@ -52,8 +52,8 @@ class TableMirror:
             self._overlay = {path: self._snapshot.entry(path) for path in paths}
 
     def assume_commit(self, old_tree: str, changes: Difference) -> None:
-        """Take it that the snapshot is a commit that made these changes to an older tree."""
-        self._known_steps[old_tree] = {
+        """Record how the snapshot differs from an older tree, so that git need not be asked."""
+        self._changes_since[old_tree] = {
             path: entry for path, entry in changes.items() if entries.within(path, self._folders)
         }
 
@@ -61,7 +61,7 @@ class TableMirror:
     def _overlay(self) -> Difference:
         """The uncommitted changes, without the ignored files in committed folders of documents.
 
-        Those are a build's. A folder of documents that is in no commit is read whole.
+        Such files are build output. A folder of documents that is in no commit is read whole.
         """
         snapshot = self._snapshot
         documents = self._layout.documents
@@ -119,7 +119,18 @@ class TableMirror:
             changes = self._changes(connection, meta)
         if changes is None or self._snapshot.repo.filters.depend_on(changes):
             clear(connection)
-            changes = self._changes(connection, {})
+            changes = self._changes(connection, meta={})
+        self._write_rows(connection, changes)
+        meta = {
+            "state": self.state,
+            "scope": self._scope,
+            "tree": self._snapshot.tree,
+            "overlay": as_list(self._overlay),
+        }
+        write_meta(connection, meta)
+
+    def _write_rows(self, connection: sqlite3.Connection, changes: Difference) -> None:
+        """Delete the rows of the files that are gone, and write those of the others anew."""
         gone = [(path,) for path, entry in changes.items() if not entry]
         fresh = [(path, entry) for path, entry in changes.items() if entry]
         for path, _ in fresh:
@@ -129,16 +140,12 @@ class TableMirror:
         if fresh:
             rows = progress.track(self._describe(fresh), "Reading pages", len(fresh))
             connection.executemany(INSERT, rows)
-        meta = {
-            "state": self.state,
-            "scope": self._scope,
-            "tree": self._snapshot.tree,
-            "overlay": as_list(self._overlay),
-        }
-        write_meta(connection, meta)
 
     def _changes(self, connection: sqlite3.Connection, meta: dict[str, str]) -> Difference:
-        """The paths where the table is wrong, with what is right."""
+        """The snapshot's entry for each path whose row is out of date.
+
+        `meta` says to which snapshot the table was last brought. Without it, all rows are compared.
+        """
         suspects = self._suspects(meta)
         if suspects is None:
             stored_blobs = dict(connection.execute("SELECT path, blob FROM files"))
@@ -171,12 +178,12 @@ class TableMirror:
             yield describe(self._layout, path, entry, roles[path], data)
 
     def _suspects(self, meta: dict[str, str]) -> Difference | None:
-        """The paths where the table may be wrong, with what is right. None if any may be."""
+        """The snapshot's entry for each path that may have changed. None if any may have."""
         if not meta:
             return None
         snapshot = self._snapshot
         old_tree = meta["tree"]
-        moved = self._known_steps.get(old_tree)
+        moved = self._changes_since.get(old_tree)
         if moved is None:
             try:
                 moved = entries.diff_trees(snapshot.repo, old_tree, snapshot.tree, self._folders)
@@ -184,7 +191,7 @@ class TableMirror:
                 return None  # The old tree has been pruned.
         suspects = self._listed(moved) | self._overlay
         for path in json.loads(meta["overlay"]):
-            if path not in suspects:
+            if path not in suspects:  # It was uncommitted, and is now as the tree has it.
                 suspects[path] = Snapshot.entry(snapshot, path)
         return suspects
 

@@ -15,7 +15,7 @@ Stamps = dict[str, FileStamp | None]
 
 
 def stamps(top: Path, paths: Collection[str]) -> Stamps:
-    """The stamp of each file. One that is only reached through a link is another, and has None."""
+    """The stamp of each file. None if it is missing, or one of its folders is a link."""
     folders = {posixpath.dirname(path) for path in paths}
     real = {folder for folder in folders if (top / folder).resolve() == top / folder}
     found: Stamps = dict.fromkeys(paths)
@@ -49,14 +49,15 @@ def keep_permissions(file: Path, was: FileStamp | None) -> None:
     if not (was and now):
         return
     are_files = stat.S_ISREG(was.mode) and stat.S_ISREG(now.mode)
-    if are_files and was.mode & stat.S_IXUSR == now.mode & stat.S_IXUSR:
+    has_same_executable_bit = was.mode & stat.S_IXUSR == now.mode & stat.S_IXUSR
+    if are_files and has_same_executable_bit:
         file.chmod(stat.S_IMODE(was.mode))
 
 
 def rename(source: Path, target: Path) -> None:
     """Rename a file over another, and keep trying while Windows says that it is open."""
     if not locks.keep_trying(lambda: source.replace(target), (PermissionError,), _RENAME_SECONDS):
-        source.replace(target)
+        source.replace(target)  # The last try raises its error.
 
 
 def remove(top: Path, path: str) -> None:
@@ -64,6 +65,7 @@ def remove(top: Path, path: str) -> None:
     file = top / path
     if _is_there(top, path):
         file.unlink()
-        with suppress(OSError):
-            for parent in file.parents[: path.count("/")]:
+        folders_below_top = file.parents[: path.count("/")]
+        with suppress(OSError):  # It stops at the first that is not empty.
+            for parent in folders_below_top:
                 parent.rmdir()

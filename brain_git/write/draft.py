@@ -156,18 +156,19 @@ class Draft:
     def _takes_edits(self, path: str, edit: Edit) -> bool:
         """Whether the user's edits to a file join the commit, or are knowingly overwritten."""
         if edit.owner is Owner.GENERATED:
-            return path in self.change.expected  # As `--force` does. No index is expected.
+            # Only if the operation has seen the file, as with `--force`. That is never an index.
+            return path in self.change.expected
         return edit.owner in (Owner.BRAIN, Owner.OFFERED)
 
     def _note_uncommitted(self, path: str, disk: Entry | None) -> None:
         """Note a file as the user had it, so that `undo` can put it back.
 
-        What the write moves away, or records the former places of, comes back by those.
+        A write that records former places needs no such note, since `undo` restores those.
         """
         if self.stages or self.change.commit or self.change.former_places:
             return
         if not disk and os.path.lexists(self.repo.top / path):
-            return
+            return  # The write moves it away, and the user has not deleted it.
         self.uncommitted[path] = disk
         if disk and path in self.written and path not in self._replaced:
             self._replaced[path] = entries.read_disk(self.repo.top / path) or b""
@@ -364,6 +365,10 @@ class Draft:
         for file, oid in zip(files, ids, strict=False):
             self._set_id(file.path, oid)
         copy_ids = dict(zip(self._replaced, ids[len(files) :], strict=True))
+        self._set_uncommitted_ids(copy_ids)
+
+    def _set_uncommitted_ids(self, copy_ids: dict[str, str]) -> None:
+        """Point each of the user's edits to its stored blob: a copy's, or else the commit's."""
         for path, disk in self.uncommitted.items():
             if disk and path in self.written:
                 self.uncommitted[path] = Entry(disk.mode, copy_ids[path])

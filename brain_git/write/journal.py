@@ -135,11 +135,9 @@ class Journal:
         """Choose the files to rename into place, and the trees before and after a write of ours."""
         repo = self.repo
         intent = self.intent
-        device = self._folder.stat().st_dev  # No rename crosses from one disk to another.
-        intent.renamed = [
-            path for path in draft.edited() if (repo.top / path).stat().st_dev == device
-        ]
+        intent.renamed = self._on_same_device(draft.edited())
         if draft.tree and intent.renames_all and draft.is_as_committed():
+            # Git checks nothing out, so the two commits' own trees will do.
             intent.before = draft.head.tree
             intent.after = draft.tree
             return
@@ -154,6 +152,11 @@ class Journal:
         self._scratch.add(on_disk)
         intent.before = self._scratch.write_tree()
         intent.after = repo.objects.edit_tree(repo.empty_tree, files)
+
+    def _on_same_device(self, paths: list[str]) -> list[str]:
+        """Those of the files that are on the journal's disk. No rename crosses to another."""
+        device = self._folder.stat().st_dev
+        return [path for path in paths if (self.repo.top / path).stat().st_dev == device]
 
     def _prepare_whole(self, draft: Draft) -> None:
         """Find the trees before and after a move to a finished commit, and try the checkout dry.
@@ -218,7 +221,7 @@ class Journal:
         intent = self.intent
         if resumed:
             self._start_again()
-        if self._mover.has_passed(intent.early_moves):
+        if self._mover.has_passed(intent.early_moves):  # The checkout was complete.
             if intent.whole:
                 self._files.set(self.intent.staged)
                 self._files.refresh()
@@ -424,23 +427,34 @@ def _as_race(error: CommandError) -> BrainError:
 
 
 def _moves_of(draft: Draft, new: str | None) -> list[Move]:
-    """The write's moves in order, with the records that `undo` needs."""
+    """The write's moves in order. `new` is its commit, if it makes one."""
+    late = list(draft.change.moves.after)
+    if new:
+        late += _records_for_undo(draft, new)
+    if late:
+        # Once this step is counted, the journal knows that the checkout is complete.
+        late.insert(0, Move("record", "", "checked-out"))
+    return [*draft.change.moves.before, *late]
+
+
+def _records_for_undo(draft: Draft, new: str) -> list[Move]:
+    """The moves that write down what `undo` cannot learn from the commit `new`.
+
+    That is where adopted skills were, the edits to other programs' JSON, and uncommitted edits.
+    """
     change = draft.change
-    late = list(change.moves.after)
-    members = [step for step in late if step.kind in moves.MEMBER_EDITS]
-    if new and (change.former_places or members):
+    json_edits = [step for step in change.moves.after if step.kind in moves.MEMBER_EDITS]
+    records = []
+    if change.former_places or json_edits:
         from brain_git.git import log
 
         commit = log.read(draft.repo, new)
         file = moves.record_of(draft.repo, commit)
         draft.repo.make_folder(file.parent)
-        late.append(Move("record", json.dumps(change.former_places), str(file)))
-        if members:
+        records.append(Move("record", json.dumps(change.former_places), str(file)))
+        if json_edits:
             file = moves.member_edits_of(draft.repo, commit)
-            late.append(Move("record", json.dumps(members), str(file)))
-    if new and draft.uncommitted:
-        late.append(uncommitted.recording(draft.repo, new, draft.uncommitted))
-    if late:
-        # Once this step is counted, the journal knows that the checkout is complete.
-        late.insert(0, Move("record", "", "checked-out"))
-    return [*change.moves.before, *late]
+            records.append(Move("record", json.dumps(json_edits), str(file)))
+    if draft.uncommitted:
+        records.append(uncommitted.recording(draft.repo, new, draft.uncommitted))
+    return records

@@ -182,7 +182,7 @@ def _link(text: str, place: Path) -> None:
 
 
 def _edit_member(step: Move) -> None:
-    """Set or unset a member of a JSON file as it is now, at one stroke and keeping its mode."""
+    """Set or unset a member of a JSON file. The file is replaced atomically, and keeps its mode."""
     from brain_git.formats import jsonc
 
     file = Path(step.target).resolve()
@@ -190,7 +190,9 @@ def _edit_member(step: Move) -> None:
         return
     edit = jsonc.including if step.kind == "set" else jsonc.without
     with errors_in(step.target):
-        text = edit(file.read_bytes().decode(errors="surrogateescape"), **json.loads(step.source))
+        old = file.read_bytes().decode(errors="surrogateescape")
+        member = json.loads(step.source)
+        text = edit(old, member["keys"], member["value"])
     partial = _beside(file, _PARTIAL)
     _delete(partial)
     partial.touch(mode=0o600)

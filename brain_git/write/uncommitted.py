@@ -25,7 +25,10 @@ def recording(repo: Repository, new: str, files: Difference) -> Move:
 
 
 def recorded(repo: Repository, commit: "Commit") -> Difference:
-    """The files that were recorded for a commit, even before a rebase. Empty in another clone."""
+    """The files that were recorded for a commit. Empty in another clone.
+
+    A rebase changes a commit's id and not its mark, so the record is also sought by the mark alone.
+    """
     own = _file(repo, commit)
     found = [own] if own.is_file() else list(own.parent.glob(f"{commit.mark}-*.json"))
     if len(found) != 1:

@@ -83,11 +83,11 @@ class Workspace:
         return other
 
     def with_code(self) -> Workspace:
-        """The workspace for questions about code. Under `--global`, its `home` is another."""
+        """The workspace for questions about code: this one. The global brain overrides this."""
         return self
 
     def with_code_in(self, view: View) -> View:
-        """A view that an operation is given, with the code that its pages are held against."""
+        """The view for questions about code: the same one. The global brain overrides this."""
         return view
 
     def reopened(self) -> Workspace:

@@ -56,7 +56,7 @@ def _truth(pages: tuple[Page, Page, Page], markers: Markers) -> MergedText:
     base = pages[0]
     if not base.text:
         truths[0] = f"{PLACEHOLDER}\n"  # Both made the page, and one may have said nothing yet.
-    deliberate = []
+    deliberate = []  # The truths that came with a new timeline entry.
     for text, page in zip(truths, pages, strict=True):
         if essences(page) - essences(base):
             deliberate.append(text)
@@ -75,6 +75,7 @@ def _lead(page: Page) -> str:
 def _marker(spellings: list[str]) -> str:
     """The merged spelling of a marker. It stays if either side still has it."""
     base, ours, theirs = spellings
+    # Of two spellings `max` takes the same one whichever side merges, and never the empty one.
     return max(agree(base, ours, theirs)) or max(ours, theirs)
 
 
@@ -112,7 +113,9 @@ def _key_order(keys: list[str], *sides: dict[str, _HeaderField]) -> list[str]:
     settled = agree(*orders)
     if len(settled) == 1 and len(settled[0]) == len(keys):
         return settled[0]
-    return [key for key in dict.fromkeys(["", *orders[0], *keys]) if key in keys]
+    top_comments = ""
+    base_order = orders[0]
+    return [key for key in dict.fromkeys([top_comments, *base_order, *keys]) if key in keys]
 
 
 def firmer_status(*statuses: str) -> str:
@@ -264,12 +267,17 @@ def _time(entry: TimelineEntry) -> str:
 
 
 def _originals(keys: list[list[str]], entries: dict[str, TimelineEntry]) -> dict[str, str]:
-    """The unredacted form of each entry that a side has redacted."""
+    """For the key of each entry that a side has redacted, the key that it had before.
+
+    `keys` has those of the base, of ours and of theirs.
+    """
     old, mine, other = map(set, keys)
     originals = {}
     for own, rest in ((mine, other), (other, mine)):
+        # The original is one that this side lacks: of the base, or new on the other side.
         candidates = sorted(old - own) + sorted(rest - own - old)
-        for key in sorted(key for key in own - old if REDACTED in key):
+        newly_redacted = [key for key in own - old if REDACTED in key]
+        for key in sorted(newly_redacted):
             for whole in candidates:
                 if redacts([entries[key]], entries[whole]):
                     originals[key] = whole

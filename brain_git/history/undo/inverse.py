@@ -90,8 +90,9 @@ def _take_back(view: View, commit: Commit) -> _Undo:
     merged.now = view.now
     _refuse_redacted(head, merged, commit, list(change.edits), redacted)
     for step in steps:
-        now = later.get(step.path, step.path)
-        pages.explain(merged, change, commit, step, agree(step.path, now, step.old_path)[0])
+        path_in_head = later.get(step.path, step.path)
+        path_after_undo = agree(step.path, path_in_head, step.old_path)[0]
+        pages.explain(merged, change, commit, step, path_after_undo)
     _refuse_staged(head, change)
     back = uncommitted.plan(head.after(change), commit, redacted)
     change.notes += _removals(view, commit, change, back)
@@ -141,7 +142,10 @@ def _empty_undo(view: View, commit: Commit, redacted: list[Redaction]) -> Change
 
 
 def _removals(view: View, commit: Commit, change: Change, back: HandEdits) -> list[str]:
-    """Name the pages that the undo deletes and does not give back: one may have been untracked."""
+    """A note that names the pages which the undo deletes and does not give back.
+
+    One of them may have been the user's untracked file before the commit.
+    """
     deleted = [path for path, edit in change.edits.items() if not edit.entry]
     gone = [path for path in deleted if view.layout.is_page(path) and path not in back.edits]
     may_have_moved = any(not step.new for step in commit.changes.values())

@@ -42,7 +42,7 @@ class HandEdits:
 
 
 def plan(undone: View, commit: Commit, redacted: list[Redaction]) -> HandEdits:
-    """Work out which edits can return to the brain as the undo leaves it."""
+    """Work out which edits can be given back. `undone` is the brain as the undo leaves it."""
     if not commit.record.values(Key.UNCOMMITTED):
         return HandEdits()
     repo = undone.repo
@@ -81,7 +81,9 @@ def give_back(repo: Repository, back: HandEdits, *, dry_run: bool) -> list[str]:
                 commit=WriteMode.FILES,
                 then=lambda draft: given.extend(draft.change.edits),
             )
-    notes = back.notes + [_left_out(repo, path, back.former) for path in back.edits.keys() - given]
+    notes = list(back.notes)
+    for path in back.edits.keys() - given:
+        notes.append(_left_out(repo, path, back.former))
     if given:
         verb = "would be" if dry_run else "are"
         notes.append(
@@ -95,10 +97,15 @@ def _fill(back: HandEdits, draft: Draft) -> list[Finding]:
     change = Change("put back uncommitted edits")
     for path, edit in back.edits.items():
         is_as_undone = draft.work.read(path) == back.undone[path]
-        if is_as_undone or draft.work.entry(path) in (draft.base.entry(path), edit.entry):
+        if is_as_undone or _has_no_other_edits(draft, path, edit):
             change.edits[path] = edit
     draft.begin(change)
     return []
+
+
+def _has_no_other_edits(draft: Draft, path: str, edit: Edit) -> bool:
+    """Whether a file on disk is as HEAD has it, or already as the edit would make it."""
+    return draft.work.entry(path) in (draft.base.entry(path), edit.entry)
 
 
 def _is_stored(repo: Repository, files: Difference) -> bool:
@@ -112,27 +119,42 @@ def _is_stored(repo: Repository, files: Difference) -> bool:
 
 
 def _merged(undone: View, commit: Commit, former: Difference) -> tuple[dict[str, Edit], set[str]]:
-    """The edits that bring the former files into the undone brain, and the paths that conflict."""
+    """Merge the `former` files into the undone brain. Returns edits and paths in conflict."""
     parent = Snapshot(undone.repo, tree_of(undone.repo, commit.first_parent))
-    by_hand = Change()
-    for path, entry in former.items():
-        if entry:
-            by_hand.graft(path, entry)
-        else:
-            by_hand.delete(path)
-    merge = merge_snapshots(undone, parent, undone.snapshot, parent.with_edits(by_hand.edits))
+    merge = merge_snapshots(undone, parent, undone.snapshot, _with_files(parent, former))
     change = merge.as_change()
     conflicts = set(merge.conflicts)
-    # The undo has archived a page that was untracked. It returns with the entries gained since.
     untracked = {path: entry for path, entry in former.items() if not parent.exists(path)}
+    for path, text in _unarchived(undone, untracked).items():
+        change.write(path, text)
+        conflicts.discard(path)
+    return change.edits, conflicts
+
+
+def _with_files(snapshot: Snapshot, files: Difference) -> Snapshot:
+    """A snapshot with these files put in, or taken out where they have no entry."""
+    change = Change()
+    for path, entry in files.items():
+        if entry:
+            change.graft(path, entry)
+        else:
+            change.delete(path)
+    return snapshot.with_edits(change.edits)
+
+
+def _unarchived(undone: View, untracked: Difference) -> dict[str, str]:
+    """The text of each page that was untracked, and that the undo has archived.
+
+    That is its former text, with the timeline entries that it has gained since.
+    """
     archived = append_only.pages_at(undone, list(filter(undone.snapshot.exists, untracked)))
+    texts = {}
     for path, page in append_only.pages_of(undone, untracked).items():
         if path in archived:
             known = essences(page)
             gained = [entry for entry in archived[path].entries if essence(entry) not in known]
-            change.write(path, page.with_entries(gained).text)
-            conflicts.discard(path)
-    return change.edits, conflicts
+            texts[path] = page.with_entries(gained).text
+    return texts
 
 
 def _left_out(repo: Repository, path: str, former: Difference) -> str:

@@ -57,7 +57,9 @@ def _pnpm_lock(text: str) -> Iterator[LockedPackage]:
     """The direct dependencies of each workspace in a pnpm-lock.yaml."""
     # Where there are two documents, the first locks pnpm itself.
     before, _, last = text.rpartition("\n---\n")
-    first_line = before.count("\n") + 3 if before else 1
+    first_line = 1
+    if before:
+        first_line += f"{before}\n---\n".count("\n")
     data = yaml_read.load_mapping(last, first_line)
     for folder, importer in (table(data, "importers") or {".": data}).items():
         for group in _GROUPS:

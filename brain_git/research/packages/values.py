@@ -47,7 +47,10 @@ def version_of(spec: object) -> str:
 
 
 def exact(spec: str, prefix: str, parts: int = 1) -> str | None:
-    """The version in a constraint that is `prefix` (a regex) and a version of so many parts."""
+    """The version to which a constraint pins a package. None if it allows more than one.
+
+    `prefix` is a pattern for the operator, and the version must have at least `parts` numbers.
+    """
     number = rf"\d+(?:[.!]\d+){{{parts - 1},}}+(?!\.[xX])[\w.+-]*+"
     match = re.fullmatch(rf"{prefix}\s*v?({number})", spec.strip())
     return match[1] if match else None
