@@ -146,7 +146,7 @@ def uninit(brain: Brain) -> None:
 
     One commit gives back your files as they were before init, wire and install-hooks, with any
     edits that you have made since. This clone's hook, merge driver, settings and caches go too.
-    With --global it removes the hooks in your own settings.
+    With --global it removes the hooks in your own settings, and ends your global rules.
     """
     done = brain.setup.uninit()
     if output.mode.is_global and not done.commit:

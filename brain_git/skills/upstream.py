@@ -27,6 +27,7 @@ News = Offer | BrainError | None
 
 _ALIKE = 0.5
 """The share of its words that a moved skill must have kept, as for a rename in git."""
+_LIST_TAGS = "git for-each-ref --format='%(refname:short)' refs/brain refs/tags/brain"
 
 
 class GoneError(NotFoundError):
@@ -209,19 +210,17 @@ def _gone(fetcher: Fetcher, source: Source, name: str, locked: LockEntry) -> Gon
 
 
 def _tagged(inventory: Inventory, name: str, ref: str) -> LockEntry | None:
-    """The skill's entry as of one of this brain's own tags."""
+    """The skill's entry as of one of this brain's own tags, public or hidden."""
     view = inventory.view
     commit = None
     if ref.startswith("brain/"):
-        commit = view.repo.resolve(f"refs/tags/{ref}")
+        commit = view.repo.resolve(f"refs/tags/{ref}") or view.repo.resolve(f"refs/{ref}")
     if not commit:
         return None
     text = Snapshot(view.repo, revisions.tree_of(view.repo, commit)).read(view.layout.lock) or b""
     entry = lock.parse(text.decode(errors="replace")).installed.get(name)
     if not entry or not entry.tree:
-        raise NotFoundError(
-            f"{name} was not installed at {ref}", "`git tag -l 'brain/*'` lists the tags"
-        )
+        raise NotFoundError(f"{name} was not installed at {ref}", f"`{_LIST_TAGS}` lists the tags")
     return entry
 
 

@@ -102,7 +102,7 @@ def _checked(repo: Repository, commit: Commit) -> Commit:
     if _is_founding(repo, commit):
         raise BrainError(
             f"{commit.label} made the brain, and all else depends on it",
-            "to be rid of the brain, run `git brain uninstall-hooks` and delete its files",
+            "to be rid of the brain, run `git brain uninit` and delete the files that it leaves",
         )
     if commit.operation == "redact":
         raise BrainError(
