@@ -7,6 +7,7 @@ undoing:
     - hono 5be46992  # A refactoring restores the return types that a fix had replaced.
   wrong:
     # Undone on purpose, though the commit is not named.
+    - caddy 3bee569a
     - click 18d6551b
     - click 4b32ee7d
     - click 6ec3e65a
@@ -25,10 +26,12 @@ undoing:
     - curl 937899a3
     - hono 49ce5376
     - hono a60e46ae
-    # Part of a commit is undone on purpose. These were judged without their diffs.
+    # Part of a commit is undone on purpose. Most were judged without their diffs.
     - caddy 25dea290
     - click 11bfb2c9
     - click 1602436c
+    - client_golang b686a9e0
+    - curl 00da16ca
     - hono 03fc36f7
     - hono 68808453
     - hono 86270100
