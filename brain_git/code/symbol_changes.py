@@ -213,7 +213,8 @@ def _means(
     if not owner:
         return not qualifier or qualifier in _GLOBAL
     if qualifier and qualifier not in _OWN:
-        return qualifier in owner.split(".") or not _is_imported(source, qualifier)
+        names = re.split(r"\.|::|->", qualifier)
+        return names[-1] in owner.split(".") or not _is_imported(source, names[0])
     types = [one for one in source.symbols if role_of(one.node.kind()) == "type"]
     types_around = [one.name for one in types if contains(one.node, reference)]
     if types_around:

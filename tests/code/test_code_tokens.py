@@ -206,6 +206,7 @@ OUT_OF_REACH = [
     ("py", "f = 1\ndef g():\n  others.append(f, §)", "2", "3"),
     ("py", "f = []\nif §:\n  f += [1]", "a or b", "(\n  a\n  or b\n)"),
     ("py", "import sys\nclass A:\n  f = 1\nsys.f = §", "2", "3"),
+    ("py", "import pdb\nclass A:\n  def f(self): pass\npdb.Pdb.f = §", "a", "b"),
     ("py", "def f(): pass\nf(§)", "2", "3"),
     ("py", "class A:\n  f = 1\nclass B:\n  def g(self):\n    self.f = §", "2", "3"),
     ("py", "def f():\n  a  # §", "type: ignore", "noqa"),
