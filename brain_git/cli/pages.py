@@ -10,7 +10,7 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output, stdin
 from brain_git.errors import UsageError
 from brain_git.formats import lists
-from brain_git.formats.page import STATUSES
+from brain_git.formats.categories import STATUSES
 
 _STATUSES = ", ".join(STATUSES)
 _RULE_FLAGS = ("forbid", "require", "drop_rule")

@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from brain_git.formats import listing, notes
-from brain_git.formats.page import RETIRED, Page
+from brain_git.formats.categories import RETIRED
+from brain_git.formats.page import Page
 from brain_git.formats.text import clean, one_line
 
 _NUMBERED = r"(?i)(?:^|/)(?:adr[-_ ]?\d+|(?!(?:19|20)\d\d\D)\d{3,5}[-_ ])[^/]*$"

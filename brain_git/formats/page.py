@@ -6,17 +6,12 @@ from functools import cached_property
 
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, timeline, yaml_read, yaml_write
+from brain_git.formats.categories import RETIRED
 from brain_git.formats.text import clean, decode, in_style_of
 from brain_git.formats.timeline import TimelineEntry
 
 MAX_BYTES = 10_000_000
 
-RETIRED = ("archived",)
-"""The statuses by which a page says that it no longer holds.
-
-The catalog stores the answer, so a new one needs a new number in `store/database.py`.
-"""
-STATUSES = ("active", "draft", *RETIRED)
 UNDER_WAY = ("active", "open", "in-progress", "in progress", "ongoing", "wip", "todo", "pending")
 OVER = (*RETIRED, "done", "completed", "closed", "finished", "cancelled", "dropped")
 TOUCHED = ("updated", "updated_at", "modified", "date", "created", "created_at")

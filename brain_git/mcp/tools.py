@@ -10,7 +10,8 @@ from pydantic import Field
 
 from brain_git.brain import Brain
 from brain_git.errors import UsageError
-from brain_git.formats.page import RULE_FIELDS, STATUSES, Page
+from brain_git.formats.categories import STATUSES
+from brain_git.formats.page import RULE_FIELDS, Page
 from brain_git.formats.plain import plain_data
 from brain_git.mcp.reading import PART, TruthPassage
 from brain_git.parameters import ENTRY_KIND

@@ -6,7 +6,8 @@ from typing import Annotated
 from brain_git.code.covers import given
 from brain_git.errors import BrainError, NotFoundError, UsageError, one_of, suggest
 from brain_git.formats import timeline, yaml_write
-from brain_git.formats.page import STATUSES, Page
+from brain_git.formats.categories import STATUSES
+from brain_git.formats.page import Page
 from brain_git.formats.page_rules import Rule, as_fields
 from brain_git.formats.text import fold, slug
 from brain_git.formats.timeline import TimelineEntry

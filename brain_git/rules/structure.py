@@ -7,9 +7,9 @@ from brain_git import progress
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats import decisions
-from brain_git.formats.categories import CATEGORIES
+from brain_git.formats.categories import CATEGORIES, STATUSES
 from brain_git.formats.links import stem
-from brain_git.formats.page import STATUSES, TIMELINE_MARKER, TRUTH_MARKER, Page
+from brain_git.formats.page import TIMELINE_MARKER, TRUTH_MARKER, Page
 from brain_git.formats.text import fold, line_at
 from brain_git.store.layout import AUTHORED
 from brain_git.store.rows import Row

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from brain_git.errors import suggest
 from brain_git.formats import words
+from brain_git.formats.categories import RETIRED
 from brain_git.formats.notes import tag_key
-from brain_git.formats.page import RETIRED
 from brain_git.formats.text import fold
 from brain_git.rules import secrets
 from brain_git.search import meaning, ordering, query, snippets

@@ -24,7 +24,7 @@ def test_a_read_and_a_silent_file_event_load_no_heavy_library(brain):
     brain.run("list-pages")
     reading = libraries_loaded(brain, "read-page", "queue")
     assert "click" in reading
-    assert not reading & {*HEAVY, "sqlite3"}
+    assert not reading & {*HEAVY, "sqlite3", "brain_git.formats.page"}
     event = libraries_loaded(brain, *HOOK, stdin=EVENT)
     assert "sqlite3" in event
     assert not event & {*HEAVY, "hashlib", "brain_git.store.change", "brain_git.findings"}

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from brain_git.formats import listing
-from brain_git.formats.categories import CATEGORIES
-from brain_git.formats.page import STATUSES
+from brain_git.formats.categories import CATEGORIES, STATUSES
 from brain_git.formats.text import clean
 from brain_git.git.merge import agree
 from brain_git.history.merge.page import firmer_status

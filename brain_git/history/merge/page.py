@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from brain_git.formats import frontmatter, yaml_read
-from brain_git.formats.page import LISTS, STATUSES, Page, list_field
+from brain_git.formats.categories import STATUSES
+from brain_git.formats.page import LISTS, Page, list_field
 from brain_git.formats.redaction import taken_out
 from brain_git.formats.sameness import REDACTED, essence, essences, redacts
 from brain_git.formats.timeline import ENTRY_START, TimelineEntry

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from brain_git.errors import NotFoundError, UsageError, errors_in, one_of, suggest
 from brain_git.formats import frontmatter, listing, yaml_read, yaml_write
-from brain_git.formats.page import OVER, STATUSES, UNDER_WAY, Page
+from brain_git.formats.categories import STATUSES
+from brain_git.formats.page import OVER, UNDER_WAY, Page
 from brain_git.formats.text import fold, in_style_of, one_line, slug
 from brain_git.formats.trailers import Record
 from brain_git.pages import create, edit
