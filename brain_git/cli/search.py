@@ -247,7 +247,9 @@ def _print_event(event: "Event") -> None:
         heading.append(Styled(f" {one_line(event.author)}", "dim"))
     output.line(*heading)
     output.line(f"  {one_line(event.summary)}")
-    fields = {"reverses": event.reverses, "reinstates": event.reinstates, "source": event.source}
+    fields = {"reverses": event.reverses, "reinstates": event.reinstates}
+    if event.source and not event.source.startswith("git brain "):  # Our command is no source.
+        fields["source"] = event.source
     for label, text in fields.items():
-        if text and not text.startswith("git brain "):  # Our own command is no source to show.
+        if text:
             output.line(Styled(f"  {label}: {one_line(text)}", "dim"))

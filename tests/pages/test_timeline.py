@@ -135,3 +135,10 @@ def test_an_entry_that_is_lengthened_or_put_in_between_belongs_to_that_commit(br
     lengthened = save(one, three + " and more", four)
     between = save(one, two, three + " and more", four)
     assert credits(brain, "a") == [first, between, lengthened, lengthened]
+
+
+def test_a_reversed_claim_about_git_brain_is_shown(brain):
+    brain.create_page("ci", "git brain runs in CI.")
+    why = ["--summary", "Too slow", "--reverses", "git brain runs in CI."]
+    brain.run("update-truth", "ci", "--truth", "The hook is enough.", *why)
+    assert "  reverses: git brain runs in CI." in brain.run("timeline").out.splitlines()
