@@ -168,7 +168,7 @@ class _Builder:
         self._nodes = self._characters = self._repeated = self._deepest = 0
 
     def document(self) -> Any:
-        """The data of the one document in the stream. None if it is empty."""
+        """The data of the one document in the stream, or None. Empty documents are passed over."""
         data = None
         for event in iter(self._next, None):
             if type(event).__name__ == "DocumentStartEvent":

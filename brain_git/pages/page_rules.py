@@ -31,8 +31,8 @@ def wanted(
 ) -> list[Rule]:
     """A page's rules after a write: the old ones, less those dropped, and the new.
 
-    `header` has the fields of a whole page that was given as the truth. It loses those with rules,
-    which replace the page's own.
+    `header` has the fields of a whole page that was given as the truth. Its `forbid` and `require`
+    replace the page's own, and are removed from it.
     """
     fields: dict[str, Any] = page_rules.as_fields(old)
     for kind in RULE_FIELDS:
@@ -44,13 +44,17 @@ def wanted(
     rules += [Rule(FORBID, pattern) for pattern in page_rules.typed(forbid)]
     rules += [Rule(REQUIRE, pattern) for pattern in page_rules.typed(require)]
     rules = list(dict.fromkeys(rules))
+    _refuse_too_many_or_contrary(rules)
+    return rules
+
+
+def _refuse_too_many_or_contrary(rules: list[Rule]) -> None:
     if len(rules) > MAX_RULES:
         raise UsageError(f"a page may have at most {MAX_RULES} rules", "split the page")
     for rule in rules:
         if rule.kind == FORBID and Rule(REQUIRE, rule.pattern) in rules:
             hint = "keep one; `update-truth --drop-rule PATTERN` removes a rule"
             raise UsageError(f"the page would both forbid and require {rule.quoted}", hint)
-    return rules
 
 
 def _require_rule(rules: Sequence[Rule], pattern: str) -> None:

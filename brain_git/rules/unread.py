@@ -8,7 +8,7 @@ from brain_git.store.view import View
 
 
 def in_place(view: View) -> Iterator[str]:
-    """A line for each such file. Documents are not the brain's, so no check fails on them."""
+    """A line for each note or document that cannot be read. No check fails on those."""
     layout = view.layout
     if not layout.reads_in_place:
         return
@@ -16,6 +16,11 @@ def in_place(view: View) -> Iterator[str]:
         name = path.encode(errors="surrogateescape").decode(errors="replace")
         if name != path and layout.lists(path) and layout.role(path) in READABLE:
             yield f"{name}: not read, since its name is not UTF-8; rename it"
+    yield from _broken_documents(view)
+
+
+def _broken_documents(view: View) -> Iterator[str]:
+    """Why each broken document cannot be read. The catalog does not say, so it is read again."""
     for row in view.catalog.with_role(["document"]):
         if not row.broken:
             continue

@@ -16,6 +16,8 @@ VERSION = "5"
 
 _DOCUMENTS_PER_BATCH = 250
 _PATIENCE_SECONDS = 0.5
+_HELD_BYTES = 32_000_000
+"""How much FTS5 gathers in memory before it writes. More means fewer segments to merge."""
 _TABLES = {
     "documents": """TABLE documents (
         number INTEGER PRIMARY KEY, path TEXT UNIQUE, blob, role,
@@ -120,7 +122,7 @@ class FullTextStore:
         for name, definition in _TABLES.items():
             self._execute(f"DROP TABLE IF EXISTS {name}")
             self._execute(f"CREATE {definition}")
-        self._execute("INSERT INTO postings (postings, rank) VALUES ('hashsize', 32000000)")
+        self._execute(f"INSERT INTO postings (postings, rank) VALUES ('hashsize', {_HELD_BYTES})")
         self._execute("CREATE INDEX by_document ON mentions (document)")
         self._execute("CREATE INDEX names_by_terms ON names (terms)")
         self._execute("CREATE INDEX names_by_document ON names (document)")

@@ -376,9 +376,12 @@ def _other_folders(inventory: Inventory) -> list[tuple[str, str]]:
         folder = f"{root}/{name}"
         if path == folder and entry.mode == SYMLINK:
             end = _end_of_link(inventory.view, path)
-            is_inside = "/" in end and not end.startswith(("../", "/")) and end.isprintable()
-            if posixpath.dirname(end) not in roots:
-                names[end if is_inside else folder] = name
+            if posixpath.dirname(end) in roots:
+                continue  # It leads to a skill that is listed in its own right.
+            is_in_repository = "/" in end and not end.startswith(("../", "/")) and end.isprintable()
+            if is_in_repository:
+                folder = end
+            names[folder] = name
         elif name and (entry.mode == SUBMODULE or path.lower().endswith(main_files)):
             names[folder] = name
     locked = set(map(inventory.folder_of, inventory.lock.installed))

@@ -352,15 +352,23 @@ def _neighbours_sharing(
 
 
 def _are_namesakes(first: Row, second: Row) -> bool:
-    """Whether one note's file has the other's name, and their author has not linked the two."""
+    """Whether one note's file has the other's name, and their author has not linked the two.
+
+    Files of one name are no namesakes if each has a title of its own, and those differ.
+    """
     if _links_to(first, second) or _links_to(second, first):
         return False
     ours = _file_name(first)
     theirs = _file_name(second)
     if ours == theirs:
-        return first.title == second.title or not (_has_title(first) and _has_title(second))
-    # An alias of one word is often shared by chance.
-    return (" " in ours and ours in names(second)) or (" " in theirs and theirs in names(first))
+        both_have_titles = _has_title(first) and _has_title(second)
+        return first.title == second.title or not both_have_titles
+    return _is_alias_of(ours, second) or _is_alias_of(theirs, first)
+
+
+def _is_alias_of(name: str, row: Row) -> bool:
+    """Whether a note goes by a name of several words. One word is often shared by chance."""
+    return " " in name and name in names(row)
 
 
 def _links_to(source: Row, target: Row) -> bool:
